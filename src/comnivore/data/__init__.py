@@ -1,0 +1,1 @@
+"""Users' files and objects, read into checked rows."""

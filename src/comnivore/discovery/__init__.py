@@ -1,0 +1,1 @@
+"""From a table to a fused graph and a verdict per feature."""

@@ -1,0 +1,1 @@
+"""Ordinary predictors, fitted on the features that a method keeps."""

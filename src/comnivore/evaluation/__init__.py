@@ -1,0 +1,1 @@
+"""Scores overall, per class and per group, with intervals."""

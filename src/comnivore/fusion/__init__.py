@@ -1,0 +1,1 @@
+"""Many noisy graphs fused into one, with each voter's reliability."""

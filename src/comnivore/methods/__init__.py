@@ -1,0 +1,1 @@
+"""Whole training methods: the default, the paper's two, and the baselines."""

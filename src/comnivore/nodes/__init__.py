@@ -1,0 +1,1 @@
+"""Embeddings reduced to a few graph nodes, with the way back."""

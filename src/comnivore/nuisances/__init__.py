@@ -1,0 +1,1 @@
+"""Noisy per-row measurements of what the label should not depend on."""

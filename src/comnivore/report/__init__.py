@@ -1,0 +1,1 @@
+"""Findings as plain sentences, data frames and one HTML page."""

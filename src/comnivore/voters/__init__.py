@@ -1,0 +1,1 @@
+"""Causal discovery algorithms and invariance tests; each returns a graph or abstains."""
