@@ -1,0 +1,152 @@
+"""How well predictions match the labels: overall, per class and per group."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from comnivore.arrays import Bools, Floats, Ints
+from comnivore.evaluation.groups import group_means
+from comnivore.evaluation.intervals import rmse_interval, wilson_interval
+
+Metric = Literal["accuracy", "rmse"]
+
+
+@dataclass(frozen=True)
+class Score:
+    """An accuracy (0 to 1) or an RMSE on some rows, with its 95% interval."""
+
+    name: str
+    rows: int
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evaluation:
+    """Scores on labelled rows. The frames have the columns of `Score`, and no empty group."""
+
+    metric: Metric
+    overall: Score
+    classes: pd.DataFrame
+    """Empty for regression."""
+    groups: pd.DataFrame
+    """Empty where no groups were given."""
+    auroc: float | None = None
+    """Each class against the rest, averaged. None for regression, or with one class present."""
+    unseen_classes: tuple[str, ...] = ()
+    """Classes that the model does not know. Their rows count as errors."""
+
+    @property
+    def worst_group(self) -> Score:
+        """The worst of the groups, or else of the classes.
+
+        The interval is for the worst true score, which may be that of another, smaller group.
+        """
+        table = self._finest()
+        if table.empty:
+            return self.overall
+        worst = np.argmin if self.metric == "accuracy" else np.argmax
+        row = table.iloc[worst(table["value"])]
+        low, high = (float(table[end].iloc[worst(table[end])]) for end in ("low", "high"))
+        return Score(row["name"], int(row["rows"]), float(row["value"]), low, high)
+
+    def under_mix(self, sizes: pd.Series) -> float:
+        """The score if the groups (or else the classes) had these sizes, given by name.
+
+        Groups that were not scored are left out of the mix; NaN if that leaves none.
+        """
+        table = self._finest()
+        weights = sizes.reindex(table["name"], fill_value=0).to_numpy(dtype=float)
+        if not weights.any():
+            return float("nan")
+        power = 1 if self.metric == "accuracy" else 2
+        return float(np.average(table["value"] ** power, weights=weights) ** (1 / power))
+
+    def to_dict(self) -> dict[str, Any]:
+        """Everything, as plain values that JSON can hold."""
+        return {
+            "metric": self.metric,
+            "overall": asdict(self.overall),
+            "worst_group": asdict(self.worst_group),
+            "auroc": self.auroc,
+            "classes": self.classes.to_dict("records"),
+            "groups": self.groups.to_dict("records"),
+            "unseen_classes": list(self.unseen_classes),
+        }
+
+    def _finest(self) -> pd.DataFrame:
+        return self.classes if self.groups.empty else self.groups
+
+
+def score(
+    y: NDArray[Any],
+    predicted: Floats,
+    classes: Sequence[str],
+    groups: pd.Categorical | None = None,
+) -> Evaluation:
+    """Score an end model's output against `y`.
+
+    `y` holds indices into `classes`, or values where `classes` is empty. `predicted` has a
+    column for each of the first classes; any further class is one that the model never saw.
+    `groups` are scored as they are, so cross them with the label first (`cross_groups`).
+
+    >>> probabilities = np.array([[0.9, 0.1], [0.6, 0.4], [0.2, 0.8]])
+    >>> worst = score(np.array([0, 1, 1]), probabilities, ["cat", "dog"]).worst_group
+    >>> worst.name, worst.value
+    ('dog', 0.5)
+    """
+    metric: Metric = "accuracy" if classes else "rmse"
+    outcome = predicted.argmax(axis=1) == y if classes else (predicted - y).astype(float) ** 2
+
+    def table(codes: Ints, names: Sequence[Any]) -> pd.DataFrame:
+        return _score_groups(metric, outcome[codes >= 0], codes[codes >= 0], names)
+
+    nowhere = np.full(len(y), -1)
+    return Evaluation(
+        metric=metric,
+        overall=Score(**table(np.zeros(len(y), dtype=int), ["overall"]).to_dict("records")[0]),
+        classes=table(y if classes else nowhere, classes),
+        groups=table(nowhere, []) if groups is None else table(groups.codes, groups.categories),
+        auroc=mean_auroc(y, predicted) if classes else None,
+        unseen_classes=tuple(classes[predicted.shape[1] :]) if classes else (),
+    )
+
+
+def worst_group_accuracy(correct: Bools, groups: Ints) -> float:
+    """The lowest accuracy among the groups, given as codes from 0."""
+    return float(group_means(correct, groups).min())
+
+
+def mean_auroc(y: Ints, probabilities: Floats) -> float | None:
+    """The mean AUROC of each class against the rest, over the classes where it is defined."""
+    counts = np.bincount(y, minlength=probabilities.shape[1])[: probabilities.shape[1]]
+    scorable = np.flatnonzero((counts > 0) & (counts < len(y)))
+    areas = [_auroc(y == k, probabilities[:, k]) for k in scorable]
+    return float(np.mean(areas)) if areas else None
+
+
+def _auroc(positive: Bools, scores: Floats) -> float:
+    negatives, positives = np.sort(scores[~positive]), scores[positive]
+    below, not_above = negatives.searchsorted(positives), negatives.searchsorted(positives, "right")
+    return float((below + not_above).mean() / (2 * len(negatives)))
+
+
+def _score_groups(
+    metric: Metric, outcome: NDArray[Any], codes: Ints, names: Sequence[Any]
+) -> pd.DataFrame:
+    """A row per group; `outcome` is whether each row is right, or its squared error."""
+    present, rows = np.unique(codes, return_counts=True)
+    value = group_means(outcome, codes)
+    if metric == "accuracy":
+        low, high = wilson_interval(np.round(value * rows), rows)
+    else:
+        variance = np.maximum(group_means(outcome**2, codes) - value**2, 0)
+        low, high = rmse_interval(value, variance, rows)
+        value = np.sqrt(value)
+    name = [str(names[code]) for code in present]
+    return pd.DataFrame({"name": name, "rows": rows, "value": value, "low": low, "high": high})
