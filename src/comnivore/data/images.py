@@ -1,0 +1,155 @@
+"""Images of any common format and mode, as the upright RGB picture that a viewer would show."""
+
+import hashlib
+import threading
+import warnings
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageOps, UnidentifiedImageError
+
+from comnivore import limits
+from comnivore.data.inputs import ImageSource
+from comnivore.errors import InputError
+from comnivore.progress import track
+
+_FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "AVIF", "JPEG2000", "PPM")
+# HEIC cannot be decoded. It is listed so that such photos are reported, not passed over.
+SUFFIXES = (
+    *(".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".tif", ".tiff", ".bmp", ".gif"),
+    *(".avif", ".jp2", ".ppm", ".pgm", ".pbm", ".heic", ".heif"),
+)
+_WHITE_LEVELS = (2**8 - 1, 2**12 - 1, 2**16 - 1)
+_MOST_LISTED = 100
+_TOO_LARGE = f"more than the limit of {limits.PIXELS:,} pixels"
+_opening = threading.Lock()
+
+
+class _Unreadable(Exception):
+    """Why one image cannot be read."""
+
+
+def open_image(source: ImageSource, at_least: int | None = None) -> Image.Image:
+    """The picture in RGB, on white where it is transparent.
+
+    With `at_least`, a large JPEG is decoded at a smaller size, whose short side is at least that.
+    """
+    try:
+        return _decode(source, at_least)
+    except _Unreadable as reason:
+        name = source if isinstance(source, Path) else "An image"
+        raise InputError(f"{name} cannot be read: {reason}.") from None
+
+
+def image_digest(source: ImageSource) -> str:
+    """A hexadecimal hash of the image's content, whatever its file is called."""
+    if not isinstance(source, Path):
+        image = open_image(source)
+        return hashlib.sha256(repr(image.size).encode() + image.tobytes()).hexdigest()
+    try:
+        with source.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise InputError(f"{source} cannot be read: {_reason(error)}.") from None
+
+
+def image_digests(sources: Sequence[ImageSource]) -> list[str]:
+    """The digest of each image. If any is missing, the error lists all that cannot be read."""
+    try:
+        return [image_digest(source) for source in track(sources, "Reading images", len(sources))]
+    except InputError:
+        check_images(sources)
+        raise
+
+
+def check_images(sources: Sequence[ImageSource]) -> None:
+    """Decode every image, and name all that fail in one error."""
+    pool = ThreadPoolExecutor(max_workers=4)
+    try:
+        faults = list(track(pool.map(_fault, sources), "Checking images", len(sources)))
+    finally:
+        pool.shutdown(cancel_futures=True)
+    listed = [
+        f"{source if isinstance(source, Path) else f'image {position}'} ({fault})"
+        for position, (source, fault) in enumerate(zip(sources, faults, strict=True), start=1)
+        if fault
+    ]
+    if listed:
+        rest = f"; and {len(listed) - _MOST_LISTED:,} more" if len(listed) > _MOST_LISTED else ""
+        raise InputError(
+            f"{len(listed):,} of {len(sources):,} images cannot be read: "
+            f"{'; '.join(listed[:_MOST_LISTED])}{rest}."
+        )
+
+
+def _fault(source: ImageSource) -> str | None:
+    try:
+        _decode(source, at_least=1)
+    except _Unreadable as reason:
+        return str(reason)
+    return None
+
+
+def _decode(source: ImageSource, at_least: int | None) -> Image.Image:
+    try:
+        if isinstance(source, np.ndarray):
+            return _upright_rgb(Image.fromarray(source))
+        if isinstance(source, Image.Image):
+            return _upright_rgb(source)
+        with _open_file(source) as image:
+            if at_least:
+                image.draft(None, (at_least, at_least))
+            return _upright_rgb(image)
+    # Pillow's decoders raise many types of error on damaged files.
+    except Exception as error:
+        raise _Unreadable(_reason(error)) from error
+
+
+def _open_file(path: Path) -> Image.Image:
+    # Our own limit replaces Pillow's warning. Warning filters are shared by threads: hence the lock.
+    with _opening, warnings.catch_warnings():
+        warnings.simplefilter("ignore", Image.DecompressionBombWarning)
+        return Image.open(path, formats=_FORMATS)
+
+
+def _reason(error: Exception) -> str:
+    if isinstance(error, FileNotFoundError):
+        return "no such file"
+    if isinstance(error, Image.DecompressionBombError):
+        return _TOO_LARGE
+    if isinstance(error, UnidentifiedImageError):
+        return "damaged, or not in a format such as JPEG, PNG, WebP or TIFF"
+    return str(getattr(error, "strerror", None) or error).lower()
+
+
+def _upright_rgb(image: Image.Image) -> Image.Image:
+    if image.width * image.height > limits.PIXELS:
+        raise Image.DecompressionBombError
+    image = ImageOps.exif_transpose(image)
+    if image.mode.startswith(("I", "F")):
+        image = Image.fromarray(eight_bit(np.asarray(image)))
+    if image.has_transparency_data:
+        white = Image.new("RGBA", image.size, "white")
+        image = Image.alpha_composite(white, image.convert("RGBA"))
+    return image if image.mode == "RGB" else image.convert("RGB")
+
+
+def eight_bit(pixels: NDArray[Any]) -> NDArray[np.uint8]:
+    """Pixels of any type as bytes, where white is the smallest usual full scale that holds them.
+
+    Microscopes keep 12 bits in 16-bit files, which would be black on the file's own scale.
+    Values that fit no usual scale, such as a scan's negative ones, are stretched over the range.
+    """
+    if pixels.dtype == np.uint8:
+        return pixels
+    values = np.nan_to_num(pixels.astype(np.float32), copy=False, posinf=0, neginf=0)
+    black, brightest = min(float(values.min()), 0.0), float(values.max())
+    scales = _WHITE_LEVELS if pixels.dtype.kind in "iu" else (1, *_WHITE_LEVELS)
+    white = next((scale for scale in scales if black == 0 and brightest <= scale), brightest)
+    values -= black
+    values *= 255 / (white - black or 1)
+    return values.round().astype(np.uint8)
