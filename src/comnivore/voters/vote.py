@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from comnivore.arrays import Bools, Floats
+
+Marks: TypeAlias = NDArray[np.int8]
 
 
 class Mark(IntEnum):
@@ -23,7 +26,7 @@ class Vote:
     """One voter's graph for one environment, or its reason for abstaining."""
 
     voter: str
-    marks: NDArray[np.int8] | None = None
+    marks: Marks | None = None
     """Shape (d, d). `marks[i, j]` is the mark at j's end: i -> j has ARROW there, TAIL at [j, i].
 
     An edge with a tail at both ends is undirected.
@@ -36,3 +39,7 @@ class Vote:
     """Shape (d,), from invariance tests: 1 where a feature's relation to the label moves
     materially between environments, 0 where it holds, NaN where the test cannot say."""
     abstention: str | None = None
+
+
+class Abstention(Exception):
+    """Raised by a voter that cannot answer. The message says why, and the run goes on."""

@@ -1,0 +1,160 @@
+"""The compiled loops that all tests and scores share.
+
+They stand in one file because Numba's cache notices a change only in a kernel's own file.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+
+from comnivore.arrays import Bools, Floats, Ints
+from comnivore.voters.correlations import DETERMINED
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(function: Function) -> Function:
+    """Compile `function` when it is first called, and keep the result on disk."""
+    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+@kernel
+def _eliminate(work: Floats, first: int, stop: int, size: int) -> tuple[float, int]:
+    """Regress columns `first` to `stop` out of later ones; return their determinant and rank."""
+    determinant, rank = 1.0, 0
+    for pivot in range(first, stop):
+        variance = work[pivot, pivot]
+        determinant *= variance
+        rank += variance > DETERMINED
+        for row in range(pivot + 1, size):
+            slope = work[row, pivot] / variance
+            for column in range(pivot + 1, row + 1):
+                work[row, column] -= slope * work[column, pivot]
+    return determinant, rank
+
+
+@kernel
+def wilks(
+    matrix: Floats, starts: Ints, nodes: Ints, count: int, columns: Ints, work: Floats
+) -> tuple[float, int, int, int]:
+    """Wilks' lambda of the last two of `nodes[:count]` given the rest, and the three ranks.
+
+    For two numbers that is one minus their squared partial correlation. `columns` and `work`
+    are scratch space.
+    """
+    size = x_first = y_first = 0
+    for place in range(count):
+        x_first, y_first = y_first, size
+        for column in range(starts[nodes[place]], starts[nodes[place] + 1]):
+            columns[size] = column
+            size += 1
+            for earlier in range(size):
+                work[size - 1, earlier] = matrix[column, columns[earlier]]
+    _, given_rank = _eliminate(work, size - size, x_first, size)
+    width = size - y_first
+    for row in range(y_first, size):
+        for column in range(y_first, row + 1):
+            work[row + width, column + width] = work[row, column]
+    before, y_rank = _eliminate(work, size, size + width, size + width)
+    _, x_rank = _eliminate(work, x_first, y_first, size)
+    after, _ = _eliminate(work, y_first, size, size)
+    return after / before, given_rank, x_rank, y_rank
+
+
+@kernel
+def dependence(
+    matrix: Floats,
+    starts: Ints,
+    shared_rows: Floats,
+    limits: tuple[float, float, float],
+    nodes: Ints,
+    count: int,
+    columns: Ints,
+    work: Floats,
+) -> float:
+    """Standard errors by which the last two of `nodes[:count]` are dependent beyond `limits`.
+
+    Not positive means independent given the rest. `limits` holds the two-sided and one-sided
+    normal quantiles, and the least effect.
+    """
+    unexplained, given_rank, x_rank, y_rank = wilks(matrix, starts, nodes, count, columns, work)
+    if x_rank == 0 or y_rank == 0:
+        # Nodes that determine another would seem to cut all of its edges. That is no evidence.
+        return 1e-9
+    x, y = nodes[count - 2], nodes[count - 1]
+    rows = shared_rows[x, y]
+    for place in range(count - 2):
+        if shared_rows[x, nodes[place]] < rows:
+            rows = shared_rows[x, nodes[place]]
+    free = rows - given_rank - (x_rank + y_rank + 4) / 2
+    if free <= 0 or unexplained >= 1:
+        return -limits[0]
+    effect = math.sqrt(1 - unexplained)
+    if x_rank * y_rank == 1:
+        error = 1 / math.sqrt(free)
+        excess = math.log((1 + effect) ** 2 / unexplained) / 2 / error - limits[0]  # Fisher's z
+    else:
+        # Bartlett's chi-square, made normal by Wilson and Hilferty's cube root.
+        variance = 2 / (9 * x_rank * y_rank)
+        mean_square = -(free + 0.5) * math.log(unexplained) / (x_rank * y_rank)
+        excess = (mean_square ** (1 / 3) - 1 + variance) / math.sqrt(variance) - limits[1]
+    if excess > 0 and effect < limits[2]:
+        return 1e-3 * (effect - limits[2])
+    return excess
+
+
+@kernel
+def separate(
+    matrix: Floats,
+    starts: Ints,
+    shared_rows: Floats,
+    limits: tuple[float, float, float],
+    pairs: Ints,
+    pools: Bools,
+    size: int,
+    scratch: Ints,
+    work: Floats,
+    weakest: Floats,
+    separators: Ints,
+) -> None:
+    """For each pair, try all sets of `size` nodes from its pool, and record the best separator."""
+    nodes, columns, pool, chosen = scratch[0], scratch[1], scratch[2], scratch[3]
+    for pair in range(len(pairs)):
+        count = 0
+        for node in range(pools.shape[1]):
+            if pools[pair, node]:
+                pool[count] = node
+                count += 1
+        for place in range(size):
+            chosen[place] = place
+        nodes[size], nodes[size + 1] = pairs[pair, 0], pairs[pair, 1]
+        while size <= count:
+            for place in range(size):
+                nodes[place] = pool[chosen[place]]
+            found = dependence(matrix, starts, shared_rows, limits, nodes, size + 2, columns, work)
+            if found < weakest[pair]:
+                weakest[pair] = found
+                for place in range(size):
+                    separators[pair, place] = nodes[place]
+            last = size - 1
+            while last >= 0 and chosen[last] == count - size + last:
+                last -= 1
+            if last < 0:
+                break
+            chosen[last] += 1
+            for place in range(last + 1, size):
+                chosen[place] = chosen[place - 1] + 1
+
+
+@kernel
+def information_gains(
+    matrix: Floats, starts: Ints, nodes: Ints, columns: Ints, work: Floats, gains: Floats
+) -> None:
+    """Minus log lambda of `nodes[-1]` with each node put at `nodes[-2]`, given the rest."""
+    count = len(nodes)
+    for node in range(len(gains)):
+        if gains[node] == 0:
+            nodes[count - 2] = node
+            gains[node] = -math.log(wilks(matrix, starts, nodes, count, columns, work)[0])
