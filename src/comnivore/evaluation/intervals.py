@@ -19,7 +19,7 @@ def wilson_interval(
     [0.596, 0.982]
     """
     correct, rows = np.asarray(correct, dtype=float), np.asarray(rows, dtype=float)
-    z = _critical_value(level)
+    z = critical_value(level)
     centre = correct + z**2 / 2
     spread = z * np.sqrt(correct * (rows - correct) / rows + z**2 / 4)
     low, high = (centre - spread) / (rows + z**2), (centre + spread) / (rows + z**2)
@@ -34,9 +34,10 @@ def rmse_interval(
     It is normal on the log scale, since squared errors are skewed and never negative.
     """
     relative = np.sqrt(variance / np.asarray(rows)) / np.where(mean > 0, mean, 1.0)
-    factor = np.exp(_critical_value(level) * relative / 2)
+    factor = np.exp(critical_value(level) * relative / 2)
     return np.sqrt(mean) / factor, np.sqrt(mean) * factor
 
 
-def _critical_value(level: float) -> float:
+def critical_value(level: float) -> float:
+    """How many standard errors a two-sided interval at `level` reaches either way."""
     return NormalDist().inv_cdf((1 + level) / 2)

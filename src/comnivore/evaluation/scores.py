@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from comnivore.arrays import Bools, Floats, Ints
 from comnivore.evaluation.groups import group_means
-from comnivore.evaluation.intervals import rmse_interval, wilson_interval
+from comnivore.evaluation.intervals import LEVEL, critical_value, rmse_interval, wilson_interval
 
 Metric = Literal["accuracy", "rmse"]
 
@@ -52,7 +52,15 @@ class Evaluation:
             return self.overall
         worst = np.argmin if self.metric == "accuracy" else np.argmax
         row = table.iloc[worst(table["value"])]
-        low, high = (float(table[end].iloc[worst(table[end])]) for end in ("low", "high"))
+        bad, good = ("low", "high") if self.metric == "accuracy" else ("high", "low")
+        ends = {end: table[end].iloc[worst(table[end])] for end in (bad, good)}
+        # Any group that may be the worst can also look worse than it is by luck, so the good end
+        # must hold for all of them at once (Bonferroni). The bad end needs only the true worst.
+        contenders = table[bad].between(*sorted(ends.values())).sum()
+        factor = critical_value(1 - (1 - LEVEL) / contenders) / critical_value(LEVEL)
+        widened = widen(table, factor, self.metric)[good]
+        ends[good] = widened.iloc[worst(widened)]
+        low, high = float(ends["low"]), float(ends["high"])
         return Score(row["name"], int(row["rows"]), float(row["value"]), low, high)
 
     def under_mix(self, sizes: pd.Series) -> float:
@@ -115,6 +123,18 @@ def score(
         auroc=mean_auroc(y, predicted) if classes else None,
         unseen_classes=tuple(classes[predicted.shape[1] :]) if classes else (),
     )
+
+
+def widen(table: pd.DataFrame, factor: float | Floats, metric: Metric) -> pd.DataFrame:
+    """The scores with intervals for standard errors that are `factor` times as large."""
+    value = table["value"].to_numpy()
+    if metric == "accuracy":
+        rows = table["rows"].to_numpy() / factor**2
+        low, high = wilson_interval(value * rows, rows)
+    else:
+        ratio = (table["high"] / value).fillna(1).to_numpy() ** factor
+        low, high = value / ratio, value * ratio
+    return table.assign(low=low, high=high)
 
 
 def worst_group_accuracy(correct: Bools, groups: Ints) -> float:
