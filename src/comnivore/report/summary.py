@@ -1,0 +1,207 @@
+"""All that a fit has to tell: as plain lines, as data frames, and as a page."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from comnivore.arrays import Floats
+from comnivore.candidates.featurizer import Featurizer
+from comnivore.data.inputs import Kind
+from comnivore.data.training_set import TrainingSet
+from comnivore.discovery.result import Discovery
+from comnivore.evaluation.scores import Evaluation
+from comnivore.methods.findings import Findings
+from comnivore.methods.model import Model
+from comnivore.methods.settings import Settings
+from comnivore.report.advice import mislabelled_rows, scarce_groups
+from comnivore.report.estimate import Labels, estimate
+from comnivore.report.profiles import Profile, profile
+from comnivore.report.record import describe_data, describe_settings
+from comnivore.report.spreadsheet import to_csv
+from comnivore.report.wording import closing_lines, headline_scores
+
+SHARING_NOTE = (
+    "report.html shows examples from your training data. The model loads without it, "
+    "so you can delete it before you share the folder."
+)
+MISLABELLED_SHOWN = 8
+_SHORTCUTS_PROFILED = 6
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Summary:
+    """What a fit found. Of the inputs it keeps only the few that the page shows.
+
+    Every `row` in its frames counts the training rows from 1.
+    """
+
+    kind: Kind
+    labels: Labels
+    findings: Findings
+    featurizer: Featurizer
+    profiles: tuple[Profile, ...]
+    examples: Mapping[int, Any]
+    """Images or texts, by their position in the training set."""
+    mislabelled: pd.DataFrame
+    """The rows whose label looks wrong, the most doubtful first."""
+    data: Mapping[str, str]
+    settings: Mapping[str, str]
+    timings: Mapping[str, float]
+
+    @cached_property
+    def ours(self) -> Evaluation | None:
+        """The model's scores on held-out rows, where the method held any out."""
+        return self._estimate(self.findings.held_out)
+
+    @cached_property
+    def ordinary(self) -> Evaluation | None:
+        """The same for ordinary training, unless that is the method."""
+        plain = self.settings["method"] == "erm"
+        return None if plain else self._estimate(self.findings.ordinary_held_out)
+
+    @cached_property
+    def estimate(self) -> pd.DataFrame:
+        """Each model's `value`, `low` and `high`, overall and on its worst group."""
+        rows = [
+            {"model": model, "scope": scope, **asdict(score)}
+            for model, evaluation in self._evaluations().items()
+            for scope, score in headline_scores(evaluation).items()
+        ]
+        return pd.DataFrame(
+            rows, columns=["model", "scope", "name", "rows", "value", "low", "high"]
+        )
+
+    @cached_property
+    def groups(self) -> pd.DataFrame:
+        """Each model's `value`, `low` and `high` on every group, or else on every class."""
+        tables = [
+            (scores.classes if scores.groups.empty else scores.groups).assign(model=model)
+            for model, scores in self._evaluations().items()
+        ]
+        table = pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
+        return table.reindex(columns=["model", "name", "rows", "value", "low", "high"])
+
+    @cached_property
+    def shortcuts(self) -> pd.DataFrame:
+        """A row per suspected shortcut, with what was done about it and why."""
+        columns = ["name", "source", "outcome", "strength", "words", "reason"]
+        rows = [[getattr(found, name) for name in columns] for found in self.findings.shortcuts]
+        return pd.DataFrame(rows, columns=columns)
+
+    @property
+    def counts(self) -> dict[str, pd.DataFrame]:
+        """For the leading shortcuts, by name: how many rows each label has on each side."""
+        return {p.shortcut.name: p.counts for p in self.profiles if not p.counts.empty}
+
+    @property
+    def relations(self) -> dict[str, pd.DataFrame]:
+        """For the leading shortcuts that are columns: the mean label by environment and band."""
+        return {p.shortcut.name: p.relation for p in self.profiles if not p.relation.empty}
+
+    @cached_property
+    def scarce(self) -> pd.DataFrame:
+        """The groups that need more data."""
+        return scarce_groups(self.profiles, self.ours)
+
+    @cached_property
+    def rows(self) -> pd.DataFrame:
+        """Each training row's label, group and weight, for training a model of your own."""
+        labels, groups, weights = self.labels.spelled(), self.findings.groups, self.findings.weights
+        if groups is None:
+            groups = labels if self.labels.classes else "all rows"
+        return pd.DataFrame(
+            {
+                "row": np.arange(len(labels)) + 1,
+                "label": labels,
+                "group": groups,
+                "weight": 1.0 if weights is None else weights,
+            }
+        )
+
+    @property
+    def tried(self) -> pd.DataFrame:
+        """The candidates for the model, their held-out scores, and which was chosen."""
+        return self.findings.tried
+
+    @property
+    def discovery(self) -> Discovery | None:
+        """The fused graph, the verdicts and the voters' reliability, where discovery ran."""
+        return self.findings.discovery
+
+    @cached_property
+    def candidate_sets(self) -> pd.DataFrame:
+        """The encoder, revision and view behind each of the model's candidate sets."""
+        return pd.DataFrame(self.featurizer.describe()).fillna("")
+
+    @cached_property
+    def record(self) -> pd.DataFrame:
+        """The data's counts, the settings, and each stage's seconds."""
+        sections: dict[str, Mapping[str, object]]
+        sections = {"data": self.data, "settings": self.settings, "seconds": self.timings}
+        rows = [(name, *item) for name, section in sections.items() for item in section.items()]
+        return pd.DataFrame(rows, columns=["section", "name", "value"])
+
+    def lines(self) -> list[str]:
+        """Which shortcut was found, what was done about it, and the estimated effect."""
+        return closing_lines(self.findings, self.settings["method"], self.ours, self.ordinary)
+
+    def to_html(self) -> str:
+        """The report as one page that loads nothing from outside."""
+        from comnivore.report.pages import fit_page
+
+        return fit_page(self)
+
+    def files(self) -> dict[str, str]:
+        """What goes into the model's folder, by file name."""
+        files = {"report.html": self.to_html()}
+        if not self.mislabelled.empty:
+            files["mislabelled.csv"] = to_csv(self.mislabelled)
+        return files
+
+    def __repr__(self) -> str:
+        return "\n".join(self.lines())
+
+    def _repr_html_(self) -> str:
+        from comnivore.report.pages import framed
+
+        return framed(self.to_html())
+
+    def _estimate(self, held_out: Floats | None) -> Evaluation | None:
+        return None if held_out is None else estimate(self.labels, held_out, self.findings.groups)
+
+    def _evaluations(self) -> dict[str, Evaluation]:
+        both = {"this model": self.ours, "ordinary training": self.ordinary}
+        return {model: scores for model, scores in both.items() if scores is not None}
+
+
+def summarise(
+    training: TrainingSet,
+    settings: Settings,
+    model: Model,
+    findings: Findings,
+    timings: Mapping[str, float],
+) -> Summary:
+    """Take from the training set what the report needs. The rest is worked out when asked for."""
+    inputs = training.inputs
+    labels = Labels(training.label, training.y, training.classes, training.units)
+    leading = findings.shortcuts[:_SHORTCUTS_PROFILED]
+    profiles = tuple(profile(shortcut, training, settings.seed) for shortcut in leading)
+    mislabelled = mislabelled_rows(labels, findings.held_out, findings.ordinary_held_out)
+    shown = [row for found in profiles for cell in found.cells for row in cell.examples]
+    shown += [row - 1 for row in mislabelled["row"].head(MISLABELLED_SHOWN)]
+    return Summary(
+        kind=inputs.kind,
+        labels=labels,
+        findings=findings,
+        featurizer=model.featurizer,
+        profiles=profiles,
+        examples={row: inputs.rows[row] for row in shown if inputs.kind in ("images", "texts")},
+        mislabelled=mislabelled,
+        data=describe_data(training),
+        settings=describe_settings(settings),
+        timings=dict(timings),
+    )

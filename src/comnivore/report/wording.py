@@ -1,0 +1,165 @@
+"""Findings in plain words, for the terminal and the page alike."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from comnivore.evaluation.scores import Evaluation, Metric, Score
+from comnivore.methods.findings import Findings, Shortcut
+
+_NAMES_LISTED = 3
+_SHORTCUTS_PRINTED = 5
+_WORDS_PRINTED = 5
+_SLIGHT = 0.1
+_STRENGTHS = {0.7: "very strongly", 0.4: "strongly", 0.2: "moderately", _SLIGHT: "weakly"}
+
+
+@dataclass(frozen=True)
+class Conclusion:
+    """The result of a fit in a headline and a sentence."""
+
+    status: Literal["treated", "unconfirmed", "clear", "not searched"]
+    headline: str
+    detail: str
+
+
+def conclude(findings: Findings, method: str) -> Conclusion:
+    """What was found and what was done."""
+
+    def having(*outcomes: str) -> list[Shortcut]:
+        return [shortcut for shortcut in findings.shortcuts if shortcut.outcome in outcomes]
+
+    acted, unconfirmed = having("treated", "unconfirmed"), having("unconfirmed")
+    if acted:
+        return _acted_on(acted, unconfirmed)
+    if kept := having("kept"):
+        detail = f"You chose to keep {_names(kept)}, so the model may rely on {_it(kept)}."
+        return Conclusion("clear", "No shortcut treated", detail)
+    if suspects := having("left alone"):
+        detail = f"Comnivore checked {_names(suspects)} and left {_it(suspects)} alone."
+        return Conclusion("clear", "No shortcut found", detail)
+    if method != "auto":
+        detail = "This method names no shortcuts, which does not mean that the data has none."
+        return Conclusion("not searched", f"Trained with {method}", detail)
+    detail = "Nothing that Comnivore could measure acts as a shortcut in this data."
+    return Conclusion("clear", "No shortcut found", detail)
+
+
+def closing_lines(
+    findings: Findings, method: str, ours: Evaluation | None, ordinary: Evaluation | None
+) -> list[str]:
+    """The few lines that end `fit`: what was found, what was done, and the estimated effect."""
+    conclusion = conclude(findings, method)
+    lines = [f"{conclusion.headline}. {conclusion.detail}"]
+    for shortcut in findings.shortcuts[:_SHORTCUTS_PRINTED]:
+        words = ", ".join(telling_words(shortcut)[:_WORDS_PRINTED])
+        name = f"{shortcut.name} ({words})" if words else shortcut.name
+        lines.append(
+            f"  {name}: goes {strength(shortcut.strength)} with the label. {shortcut.reason}"
+        )
+    if len(findings.shortcuts) > _SHORTCUTS_PRINTED:
+        lines.append(f"  The report lists {len(findings.shortcuts) - _SHORTCUTS_PRINTED} more.")
+    if ours is not None:
+        lines += _estimate_lines(findings, ours, ordinary)
+    lines += [f"Note: {note}" for note in findings.notes]
+    # A name from the user's data must not break a line or steer the terminal.
+    return ["".join(c if c.isprintable() else " " for c in line) for line in lines]
+
+
+def headline_scores(evaluation: Evaluation) -> dict[str, Score]:
+    """The worst group or class, where there is one, and the overall score."""
+    if evaluation.groups.empty and evaluation.classes.empty:
+        return {"overall": evaluation.overall}
+    worst = "worst class" if evaluation.groups.empty else "worst group"
+    return {worst: evaluation.worst_group, "overall": evaluation.overall}
+
+
+def caveat(findings: Findings) -> str:
+    """Why the estimate may flatter the model, or nothing."""
+    if all(shortcut.outcome != "unconfirmed" for shortcut in findings.shortcuts):
+        return ""
+    return "These figures cannot show how either model does on rows that go against the shortcut."
+
+
+def telling_words(shortcut: Shortcut) -> list[str]:
+    """The words that describe a shortcut, less those that its name already has."""
+    return [word for word in shortcut.words if word not in shortcut.name.split(" / ")]
+
+
+def strength(value: float) -> str:
+    """How something goes with the label, as an adverb."""
+    return next((word for least, word in _STRENGTHS.items() if value >= least), "very weakly")
+
+
+def figure(value: float, metric: Metric = "accuracy") -> str:
+    """An accuracy or an RMSE as people read it.
+
+    >>> figure(0.9034), figure(0.9999), figure(12345.6, "rmse"), figure(0.01234, "rmse")
+    ('90.3%', '99.9%', '12,346', '0.0123')
+    """
+    if metric == "accuracy":
+        return "100%" if value == 1 else f"{min(value, 0.999):.1%}"
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:#.3g}".rstrip(".")
+
+
+def interval(score: Score, metric: Metric) -> str:
+    """A score's interval, such as "82.0% to 94.3%"."""
+    return f"{figure(score.low, metric)} to {figure(score.high, metric)}"
+
+
+def counted(count: int, noun: str) -> str:
+    """A count with its noun.
+
+    >>> counted(1, "row"), counted(1200, "class")
+    ('1 row', '1,200 classes')
+    """
+    return f"{count:,} {noun}" + ("" if count == 1 else "es" if noun.endswith("s") else "s")
+
+
+def listed(names: Sequence[str]) -> str:
+    """Names in a sentence, cut short where they are many.
+
+    >>> listed("a"), listed("abc"), listed("abcde")
+    ('a', 'a, b and c', 'a, b, c and 2 more')
+    """
+    shown = list(names[:_NAMES_LISTED])
+    if len(names) > _NAMES_LISTED:
+        shown.append(f"{len(names) - _NAMES_LISTED} more")
+    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
+
+
+def _acted_on(acted: list[Shortcut], unconfirmed: list[Shortcut]) -> Conclusion:
+    noun = "shortcut" if len(acted) == 1 else "shortcuts"
+    done = f"The model was trained not to rely on {_it(acted)}."
+    if len(unconfirmed) == len(acted):
+        doubt = f"The data cannot confirm this choice: too few rows go against {_it(acted)}."
+        return Conclusion("unconfirmed", f"Likely {noun}: {_names(acted)}", f"{done} {doubt}")
+    if unconfirmed:
+        done += f" The data cannot confirm this choice for {_names(unconfirmed)}."
+    if all(s.strength < _SLIGHT and s.source != "feature" for s in acted):
+        detail = f"{done} The label has little to do with {_it(acted)} in this data."
+        return Conclusion("treated", f"Guarded against {_names(acted)}", detail)
+    return Conclusion("treated", f"{noun.capitalize()} found: {_names(acted)}", done)
+
+
+def _estimate_lines(findings: Findings, ours: Evaluation, ordinary: Evaluation | None) -> list[str]:
+    measure = "accuracy" if ours.metric == "accuracy" else "error (RMSE)"
+    origin = "given" if findings.groups_given else "inferred"
+    groups = "" if ours.groups.empty else f", groups {origin}"
+    lines = [f"Estimated {measure} on held-out rows (95% intervals{groups}):"]
+    for name, score in headline_scores(ours).items():
+        line = f"  {name:<11}  {figure(score.value, ours.metric)} ({interval(score, ours.metric)})"
+        if ordinary is not None:
+            other = headline_scores(ordinary)[name]
+            line += f"; ordinary training {figure(other.value, ours.metric)}"
+            line += f" ({interval(other, ours.metric)})"
+        lines.append(line)
+    return [*lines, f"  {doubt}"] if (doubt := caveat(findings)) else lines
+
+
+def _names(shortcuts: list[Shortcut]) -> str:
+    return listed([shortcut.name for shortcut in shortcuts])
+
+
+def _it(shortcuts: list[Shortcut]) -> str:
+    return "it" if len(shortcuts) == 1 else "them"
