@@ -110,7 +110,7 @@ def _decode(source: ImageSource, at_least: int | None) -> Image.Image:
 
 
 def _open_file(path: Path) -> Image.Image:
-    # Our own limit replaces Pillow's warning. Warning filters are shared by threads: hence the lock.
+    # Our limit replaces Pillow's warning. Threads share the warning filters, hence the lock.
     with _opening, warnings.catch_warnings():
         warnings.simplefilter("ignore", Image.DecompressionBombWarning)
         return Image.open(path, formats=_FORMATS)

@@ -1,8 +1,9 @@
 """Everything that a method may learn from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
@@ -27,6 +28,12 @@ class TrainingSet:
     units: Ints
     """Rows with the same code (one patient, or duplicates) never straddle folds."""
     validation: "TrainingSet | None" = None
+    class_values: NDArray[Any] = field(default_factory=lambda: np.empty(0))
+    """`classes` in the type that the user gave them: integers stay integers."""
+    source_rows: Ints | None = None
+    """Where each row stood in the user's data, before unlabelled rows were left out."""
+    notes: tuple[str, ...] = ()
+    """Plain sentences about the data that the user should read."""
 
     def __len__(self) -> int:
         return len(self.y)

@@ -1,0 +1,180 @@
+"""The arguments of a fit, checked and lined up as a training set."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from comnivore import limits
+from comnivore.arrays import Ints
+from comnivore.data.cells import category_text, typed
+from comnivore.data.columns import align_columns
+from comnivore.data.duplicates import unit_codes
+from comnivore.data.inputs import Inputs
+from comnivore.data.kinds import as_inputs, check_table
+from comnivore.data.labels import amounts, class_indices, find_classes, infer_task
+from comnivore.data.training_set import TrainingSet
+from comnivore.data.wording import quoted
+from comnivore.errors import InputError
+
+__all__ = ["as_column", "as_inputs", "as_training_set"]
+
+_MOST_LEVELS = 10
+_EMPTY = "(empty)"
+
+
+def as_training_set(
+    X: Any,
+    y: Any,
+    *,
+    task: str | None = None,
+    environments: Any = None,
+    nuisance: Any = None,
+    units: Any = None,
+    validation: tuple[Any, ...] | None = None,
+) -> TrainingSet:
+    """The labelled rows of `X`. Rows are matched by position, never by a frame's index.
+
+    `validation` is `(X, y)`, or `(X, y, environments, nuisance)` where either may be None.
+    """
+    inputs = as_inputs(X)
+    if inputs.kind == "table":
+        check_table(inputs.rows)
+    labels = as_column(y, "label", len(inputs))
+    if category_text(labels).isna().all():
+        raise InputError(f"No row has a label: {labels.name!r} is empty or NaN throughout.")
+    if task not in (None, "classify", "regress"):
+        raise InputError(f"The task must be 'classify' or 'regress', not {task!r}.")
+    classify = (task or infer_task(labels)) == "classify"
+    classes, values = find_classes(labels) if classify else ((), np.empty(0))
+    training = _labelled_rows(inputs, labels, classes, environments, nuisance, units)
+    if units is not None and training.units.max() == 0:
+        raise InputError("All rows belong to one unit, so none can be held out. Leave it out.")
+    return replace(
+        training,
+        class_values=values,
+        notes=(*training.notes, *_class_notes(training)),
+        validation=None if validation is None else _validation_set(training, validation),
+    )
+
+
+def as_column(values: Any, name: str, length: int) -> pd.Series:
+    """One value a row, as a series that counts from 0. It keeps its own name if it has one."""
+    if isinstance(values, pd.DataFrame) and values.shape[1] == 1:
+        values = values.iloc[:, 0]
+    if not isinstance(values, pd.Series | pd.Categorical):
+        array = np.asarray(values, dtype=object if isinstance(values, list | tuple) else None)
+        if array.ndim == 0 or array.size != len(array):
+            found = f"an array of shape {array.shape}" if array.ndim else repr(values)
+            raise InputError(f"The {name} should be a 1d array, a value for each row, not {found}.")
+        values = array.ravel()
+    if len(values) != length:
+        raise InputError(f"There are {length:,} rows, but {len(values):,} values of the {name}.")
+    column = pd.Series(values).infer_objects().reset_index(drop=True)
+    return column.rename(column.name if isinstance(column.name, str) else name)
+
+
+def _labelled_rows(
+    inputs: Inputs,
+    labels: pd.Series,
+    classes: tuple[str, ...],
+    environments: Any = None,
+    nuisance: Any = None,
+    units: Any = None,
+) -> TrainingSet:
+    total = len(inputs)
+    y = class_indices(labels, classes) if classes else amounts(labels)
+    rows = np.flatnonzero(y >= 0 if classes else ~np.isnan(y))
+    if len(rows) == 0:
+        raise InputError(f"No row has a label: {labels.name!r} has no value.")
+    notes = []
+    if len(rows) < total:
+        inputs = inputs.take(rows)
+        notes.append(f"Left out {total - len(rows):,} of {total:,} rows, which have no label.")
+    if environments is not None:
+        environments = _levels(_take(as_column(environments, "environment", total), rows))
+        notes += _environment_notes(environments)
+        environments = environments if environments.nunique() > 1 else None
+    if units is not None:
+        units = _take(as_column(units, "unit", total), rows)
+    given = {c.name: _nuisance(_take(c, rows)) for c in _nuisance_columns(nuisance, total)}
+    return TrainingSet(
+        inputs=inputs,
+        y=y[rows],
+        classes=classes,
+        label=labels.name,
+        environments=environments,
+        nuisances=pd.DataFrame(given, index=range(len(rows))),
+        units=unit_codes(inputs, units),
+        source_rows=rows,
+        notes=tuple(notes),
+    )
+
+
+def _validation_set(training: TrainingSet, validation: tuple[Any, ...]) -> TrainingSet:
+    if not isinstance(validation, tuple | list) or not 2 <= len(validation) <= 4:
+        raise InputError("The validation data must be (X, y), or (X, y, environments, nuisance).")
+    X, y, *groups = validation
+    try:
+        inputs = as_inputs(X, training.inputs.kind)
+        if inputs.kind == "table":
+            inputs = Inputs("table", align_columns(inputs.rows, training.inputs.rows.columns))
+        labels = as_column(y, "label", len(inputs))
+        return _labelled_rows(inputs, labels, training.classes, *groups)
+    except InputError as error:
+        raise InputError(f"In the validation data: {error}") from None
+
+
+def _take(column: pd.Series, rows: Ints) -> pd.Series:
+    return column.iloc[rows].reset_index(drop=True)
+
+
+def _nuisance_columns(nuisance: Any, length: int) -> list[pd.Series]:
+    if nuisance is None:
+        return []
+    if isinstance(nuisance, pd.DataFrame | Mapping):
+        return [as_column(v, "nuisance", length).rename(str(k)) for k, v in nuisance.items()]
+    if np.ndim(nuisance) == 2 and np.shape(nuisance)[1] > 1:
+        frame = pd.DataFrame(nuisance).rename(columns=lambda place: f"nuisance {place + 1}")
+        return _nuisance_columns(frame, length)
+    return [as_column(nuisance, "nuisance", length)]
+
+
+def _nuisance(column: pd.Series) -> pd.Series:
+    """Floats if it has many different numbers, with the median in empty cells; else categories."""
+    if isinstance(column.dtype, pd.CategoricalDtype) or column.nunique() <= _MOST_LEVELS:
+        return _levels(column)
+    numbers = column if pd.api.types.is_numeric_dtype(column) else typed(column, ".")
+    if pd.api.types.is_datetime64_any_dtype(numbers):
+        numbers = (numbers - numbers.min()).dt.total_seconds()
+    check_table(numbers.to_frame())
+    if not pd.api.types.is_numeric_dtype(numbers):
+        return _levels(column)
+    return numbers.astype(float).fillna(float(numbers.median()))
+
+
+def _levels(column: pd.Series) -> pd.Series:
+    levels = category_text(column).fillna(_EMPTY).astype(str).astype("category")
+    subject = f"Column {column.name!r}"
+    limits.check_limit(levels.nunique(), limits.CLASSES, subject, "different values")
+    return levels
+
+
+def _environment_notes(environments: pd.Series) -> list[str]:
+    name = environments.name
+    if environments.nunique() == 1:
+        return [f"All rows have the same {name!r}, so there are no environments to compare."]
+    if empty := int((environments == _EMPTY).sum()):
+        return [f"The rows with no {name!r} ({empty:,}) count as one environment, {_EMPTY!r}."]
+    return []
+
+
+def _class_notes(training: TrainingSet) -> list[str]:
+    spellings = defaultdict(list)
+    for name in training.classes:
+        spellings[name.casefold().rstrip(".")].append(name)
+    alike = [names for names in spellings.values() if len(names) > 1]
+    return [f"{quoted(names)} count as different classes." for names in alike[:3]]

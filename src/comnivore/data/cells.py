@@ -1,0 +1,148 @@
+"""A column of text as numbers, dates or categories. What could be read two ways is refused."""
+
+import re
+import unicodedata
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from comnivore.data.dates import date_readings
+from comnivore.data.numbers import CODE, MARKS, Mark, is_no_value, number_readings, read_number
+from comnivore.data.wording import quoted
+from comnivore.errors import InputError
+
+_WHOLE_WITH_POINT = re.compile(r"(-?(?:0|[1-9]\d*))\.0+")
+
+
+def category_text(column: pd.Series) -> pd.Series:
+    """Each cell as a category's name, or None where it is empty, whatever type it was stored as.
+
+    >>> category_text(pd.Series([7, 7.0, " 7", "007", "NA", ""])).tolist()
+    ['7', '7', '7', '007', 'NA', None]
+    """
+    codes, values = pd.factorize(column)
+    names = np.array([*(_category_name(value) for value in values), None], dtype=object)
+    return pd.Series(names[codes], index=column.index, name=column.name, dtype=object)
+
+
+def _category_name(value: object) -> str | None:
+    text = " ".join(unicodedata.normalize("NFC", str(value)).split())
+    if whole := _WHOLE_WITH_POINT.fullmatch(text):
+        return whole[1]
+    return text.capitalize() if text.lower() in ("true", "false") else text or None
+
+
+def as_numbers(column: pd.Series) -> pd.Series:
+    """The column as floats, with NaN for no value. The error names a cell that is no number."""
+    column = column.infer_objects()
+    if pd.api.types.is_numeric_dtype(column):
+        return column.astype(float)
+    codes, texts = distinct_texts(column)
+    readings = list(number_readings(texts).values())
+    if not readings:
+        odd = _not_numbers(texts)
+        cause = _cell(column, codes, texts, odd[0]) + ", which is not a number" if odd else ""
+        cause = cause or f"Column {column.name!r} mixes units or decimal marks ({quoted(texts, 4)})"
+        raise InputError(f"{cause}. Correct or empty such cells, or leave the column out.")
+    _refuse_two_readings(column, codes, texts, readings)
+    return _spread(readings[0], codes, column)
+
+
+def as_dates(column: pd.Series) -> pd.Series:
+    """The column as times without a zone. The error names a cell that is no date."""
+    if pd.api.types.is_datetime64_any_dtype(column) or column.isna().all():
+        return pd.to_datetime(column, utc=True).dt.tz_localize(None).dt.as_unit("us")
+    codes, texts = distinct_texts(column)
+    readings = date_readings(texts)
+    if not readings:
+        raise InputError(
+            f"Column {column.name!r} should hold dates in one format, such as 2024-01-31, "
+            f"but has {quoted(texts, 4)}."
+        )
+    _refuse_two_readings(column, codes, texts, readings)
+    return _spread(readings[0], codes, column)
+
+
+def typed(column: pd.Series, mark: Mark | None = None) -> pd.Series:
+    """Numbers or dates if every cell plainly is one, and otherwise the text as it stands.
+
+    `mark` is the decimal mark to assume where the column's own cells leave it open.
+    """
+    codes, texts = distinct_texts(column)
+    by_mark = {} if has_codes(texts) else number_readings(texts)
+    readings = [by_mark[mark]] if mark in by_mark else list(by_mark.values())
+    readings = readings or date_readings(texts)
+    if not readings or _first_difference(readings) is not None:
+        return column
+    return _spread(readings[0], codes, column)
+
+
+def check_text_column(column: pd.Series) -> None:
+    """Refuse text that was meant as numbers or dates, and would pass for categories."""
+    codes, texts = distinct_texts(column)
+    if has_codes(texts):
+        return
+    readings = list(number_readings(texts).values()) or date_readings(texts)
+    _refuse_two_readings(column, codes, texts, readings)
+    if not readings and _mostly_numbers(texts):
+        as_numbers(column)
+
+
+def distinct_texts(column: pd.Series) -> tuple[NDArray[np.intp], list[str]]:
+    """A code for each cell, -1 where it is missing, and the trimmed text that each stands for."""
+    codes, values = pd.factorize(column)
+    return codes, [str(value).strip() for value in values.tolist()]
+
+
+def has_codes(texts: Collection[str]) -> bool:
+    """Whether any text is made of digits that name something, as 007 does."""
+    return any(map(re.compile(CODE).match, texts))
+
+
+def _mostly_numbers(texts: Sequence[str]) -> bool:
+    """Many different numbers and a few other cells: a slip. Many others: a column of codes."""
+    sample = texts[:2000]
+    odd = len(_not_numbers(sample))
+    return len(sample) - odd > 10 and odd <= min(5, len(sample) / 5)
+
+
+def _not_numbers(texts: Sequence[str]) -> list[int]:
+    return [
+        position
+        for position, text in enumerate(texts)
+        if not is_no_value(text) and not any(read_number(text, mark) for mark in MARKS)
+    ]
+
+
+def _first_difference(readings: Sequence[NDArray[Any]]) -> int | None:
+    for other in readings[1:]:
+        if (differs := (other != readings[0]) & ~pd.isna(other)).any():
+            return int(differs.argmax())
+    return None
+
+
+def _refuse_two_readings(
+    column: pd.Series, codes: NDArray[np.intp], texts: list[str], readings: list[NDArray[Any]]
+) -> None:
+    if (position := _first_difference(readings)) is None:
+        return
+    if readings[0].dtype.kind == "M":
+        choice = "the day or the month comes first. Write dates as 2024-01-31"
+    else:
+        choice = "that mark groups thousands or starts decimals. Write numbers as 1234.50"
+    raise InputError(
+        f"{_cell(column, codes, texts, position)}, and nothing shows whether {choice}."
+    )
+
+
+def _cell(column: pd.Series, codes: NDArray[np.intp], texts: list[str], position: int) -> str:
+    row = int((codes == position).argmax()) + 1
+    return f"Column {column.name!r} has {quoted([texts[position]])} in row {row:,}"
+
+
+def _spread(values: NDArray[Any], codes: NDArray[np.intp], column: pd.Series) -> pd.Series:
+    cells = pd.api.extensions.take(values, codes, allow_fill=True)
+    return pd.Series(cells, index=column.index, name=column.name)
