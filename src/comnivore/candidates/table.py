@@ -1,0 +1,209 @@
+"""The columns of a table as candidate sets."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from comnivore.arrays import Floats, Ints
+from comnivore.candidates.featurizer import Features
+from comnivore.data.columns import align_columns
+from comnivore.errors import InputError
+from comnivore.storage.parts import part
+
+DENSE = "table"
+"""The candidate set with no missing cell: standardised numbers, and one-hot categories."""
+CELLS = "cells"
+"""The candidate set for trees: one entry a column, a number or a category's code, else NaN."""
+
+_MOST_LEVELS = 1_000
+_MOST_ONE_HOT = 64
+_FURTHEST_DENSE = 30.0
+_FURTHEST_CELL = 1e30
+_FEWEST_ROWS_TO_JUDGE = 20
+_TRUTH = {"true": "1", "false": "0"}
+_ID_NAME = re.compile(r"(?i:^(unnamed: \d+|index|row|#)$|(^|[ _.-])id$)|[a-z](Id|ID)$")
+
+
+@part("number column")
+@dataclass(frozen=True)
+class NumberColumn:
+    """Numbers, truth values or dates. An infinite value counts as missing."""
+
+    name: str
+    centre: float
+    scale: float
+    has_gaps: bool
+    dates: bool
+
+    @property
+    def width(self) -> int:
+        return 1 + self.has_gaps
+
+    def cells(self, values: pd.Series) -> Floats:
+        standard = (_as_numbers(values, self.dates) - self.centre) / self.scale
+        return np.asarray(standard.clip(-_FURTHEST_CELL, _FURTHEST_CELL))
+
+    def dense(self, cells: Floats) -> Floats:
+        filled = np.nan_to_num(cells).clip(-_FURTHEST_DENSE, _FURTHEST_DENSE)
+        return np.column_stack([filled, np.isnan(cells)][: self.width])
+
+
+@part("category column")
+@dataclass(frozen=True)
+class CategoryColumn:
+    """Categories, the commonest first. A rare or unseen one counts as missing."""
+
+    name: str
+    levels: tuple[str, ...]
+
+    @property
+    def width(self) -> int:
+        return min(len(self.levels), _MOST_ONE_HOT)
+
+    def cells(self, values: pd.Series) -> Floats:
+        exact = {level: code for code, level in enumerate(self.levels)}
+        loose = {_loosely(level): exact[level] for level in reversed(self.levels)}
+        rows, seen = pd.factorize(values)
+        codes = [exact.get(str(value), loose.get(_loosely(value), np.nan)) for value in seen]
+        return np.asarray(np.array([*codes, np.nan])[rows])
+
+    def dense(self, cells: Floats) -> Floats:
+        return np.asarray(cells[:, None] == np.arange(self.width), dtype=np.float32)
+
+
+@part("table")
+@dataclass(frozen=True)
+class TableFeatures:
+    """Finds its columns by name, and gives the candidate sets that `sets` names."""
+
+    columns: tuple[NumberColumn | CategoryColumn, ...]
+    sets: tuple[str, ...] = (DENSE,)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(column.name for column in self.columns)
+
+    @property
+    def owners(self) -> Ints:
+        """For each column of the dense matrix, the position in `names` of its source."""
+        return np.repeat(np.arange(len(self.columns)), [column.width for column in self.columns])
+
+    @property
+    def categorical(self) -> list[int]:
+        """The positions of the columns that hold categories."""
+        return [j for j, column in enumerate(self.columns) if isinstance(column, CategoryColumn)]
+
+    def transform(self, rows: pd.DataFrame) -> dict[str, Features]:
+        aligned = align_columns(rows, self.names)
+        cells = np.empty((len(rows), len(self.columns)), dtype=np.float32, order="F")
+        for j, column in enumerate(self.columns):
+            cells[:, j] = column.cells(aligned.iloc[:, j])
+        return {name: self._dense(cells) if name == DENSE else cells for name in self.sets}
+
+    def only(self, names: Sequence[str]) -> "TableFeatures":
+        return replace(self, sets=tuple(names))
+
+    def without(self, names: Collection[str]) -> "TableFeatures":
+        """The same features, less these columns of the table."""
+        return replace(self, columns=tuple(c for c in self.columns if c.name not in names))
+
+    def describe(self) -> list[dict[str, str]]:
+        return [{"name": "table"}]
+
+    def _dense(self, cells: Floats) -> Floats:
+        ends = np.cumsum([0, *(column.width for column in self.columns)])
+        dense = np.empty((len(cells), ends[-1]), dtype=np.float32, order="F")
+        for j, column in enumerate(self.columns):
+            dense[:, ends[j] : ends[j + 1]] = column.dense(cells[:, j])
+        return dense
+
+
+def fit_table_features(frame: pd.DataFrame, keep: Collection[str] = ()) -> TableFeatures:
+    """Features from each column but those that identify the rows, unless `keep` names them."""
+    names = [name for name in frame if name in keep or not identifies_rows(frame[name])]
+    # One column of counting numbers is still better than no feature at all.
+    return TableFeatures(tuple(_fit_column(frame[name]) for name in names or frame))
+
+
+def identifies_rows(values: pd.Series) -> bool:
+    """Whether a column only numbers or names the rows.
+
+    >>> identifies_rows(pd.Series(range(100))), identifies_rows(pd.Series([20, 30] * 50))
+    (True, False)
+    """
+    rows = values.count()
+    if rows < _FEWEST_ROWS_TO_JUDGE or _is_dates(values):
+        return False
+    if not _is_numbers(values):
+        return bool(values.nunique() > 0.9 * rows)
+    numbers = _as_numbers(values, dates=False)
+    numbers = numbers[~np.isnan(numbers)]
+    if len(numbers) == 0 or (numbers != np.round(numbers)).any():
+        return False
+    repeats = rows - len(np.unique(numbers))
+    if repeats > 0.1 * rows:
+        return False
+    # Whole-number measurements that lie this close together would often coincide.
+    chance_repeats = min(rows, rows**2 / (2 * np.ptp(numbers) + 2))
+    too_distinct = chance_repeats >= _FEWEST_ROWS_TO_JUDGE / 2 and repeats < chance_repeats / 10
+    return bool(too_distinct or _ID_NAME.search(str(values.name)))
+
+
+def _fit_column(values: pd.Series) -> NumberColumn | CategoryColumn:
+    name, dates = str(values.name), _is_dates(values)
+    if not dates and not _is_numbers(values):
+        counts = values.dropna().astype(str).value_counts().sort_index()
+        common = counts[counts >= 2].sort_values(ascending=False, kind="stable")
+        return CategoryColumn(name, tuple(common.index[:_MOST_LEVELS]))
+    numbers = _as_numbers(values, dates)
+    known = numbers[~np.isnan(numbers)]
+    if len(known) == 0:
+        return NumberColumn(name, 0.0, 1.0, has_gaps=False, dates=dates)
+    # A few wild cells must not squeeze all the others together.
+    tamed = known.clip(*np.quantile(known, [0.01, 0.99], method="nearest"))
+    if np.ptp(tamed) == 0:
+        tamed = known
+    scale = float(tamed.std()) if np.ptp(tamed) else 1.0
+    return NumberColumn(name, float(tamed.mean()), scale, len(known) < len(numbers), dates)
+
+
+def _is_numbers(values: pd.Series) -> bool:
+    kinds = {"integer", "floating", "mixed-integer-float", "decimal", "boolean", "timedelta64"}
+    return pd.api.types.infer_dtype(values) in kinds
+
+
+def _is_dates(values: pd.Series) -> bool:
+    return pd.api.types.infer_dtype(values) in {"datetime64", "datetime", "date"}
+
+
+def _as_numbers(values: pd.Series, dates: bool) -> Floats:
+    """Floats, with NaN for a missing or infinite cell. Dates and durations become days."""
+    if pd.api.types.is_timedelta64_dtype(values):
+        parsed = values / pd.Timedelta(days=1)
+    elif dates:
+        moments = pd.to_datetime(values, errors="coerce", utc=True, format="ISO8601")
+        parsed = (moments - pd.Timestamp(0, tz="UTC")) / pd.Timedelta(days=1)
+    elif pd.api.types.is_numeric_dtype(values):
+        parsed = values
+    else:
+        parsed = pd.to_numeric(values.astype("string").str.lower().replace(_TRUTH), "coerce")
+    if parsed is not values and (unread := parsed.isna() & values.notna()).any():
+        raise InputError(
+            f"Column {values.name!r} held {'dates' if dates else 'numbers'} in training, "
+            f"but here it holds {str(values[unread].iloc[0])!r}."
+        )
+    numbers = parsed.to_numpy(dtype=float, na_value=np.nan)
+    return np.where(np.isfinite(numbers), numbers, np.nan)
+
+
+def _loosely(value: Any) -> float | str:
+    """What stays of a category in a file that reads "01" as 1.0, or "TRUE" as True."""
+    text = str(value).strip().casefold()
+    try:
+        return float(text)
+    except ValueError:
+        return text
