@@ -1,8 +1,8 @@
 """What `discover` and `fuse_graphs` return."""
 
 import json
-from collections.abc import Mapping
-from dataclasses import astuple, dataclass, field, fields
+from collections.abc import Mapping, Sequence
+from dataclasses import astuple, dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from comnivore.arrays import Floats, Ints
-from comnivore.fusion.fused import Reliability
+from comnivore.fusion.fused import Fused, Reliability
+from comnivore.voters.vote import Vote
 
 Role = Literal["cause", "stable effect", "shortcut", "unrelated", "undecided"]
 
@@ -51,6 +52,34 @@ class Discovery:
     """Why a voter gave no answer, by its name."""
     notes: tuple[str, ...] = ()
     """Plain sentences about columns that were set aside."""
+
+    @classmethod
+    def of(
+        cls,
+        fused: Fused,
+        names: tuple[str, ...],
+        votes: Sequence[Vote],
+        notes: tuple[str, ...] = (),
+    ) -> "Discovery":
+        """The graph alone, without verdicts."""
+        return cls(
+            names=names,
+            adjacency=fused.adjacency.astype(int),
+            edge_probability=fused.probability,
+            link_probability=fused.linked,
+            voters=fused.voters,
+            abstentions=_abstentions(votes),
+            notes=notes,
+        )
+
+    def among(self, names: tuple[str, ...]) -> "Discovery":
+        """The same graph on a wider list of variables; the new ones have no edges."""
+        block = np.ix_(*[[names.index(name) for name in self.names]] * 2)
+        matrices: dict[str, Any] = {}
+        for key in ("adjacency", "edge_probability", "link_probability"):
+            matrices[key] = np.zeros((len(names),) * 2, dtype=getattr(self, key).dtype)
+            matrices[key][block] = getattr(self, key)
+        return replace(self, names=names, **matrices)
 
     @cached_property
     def verdicts(self) -> pd.DataFrame:
@@ -135,6 +164,25 @@ class Discovery:
             lines.append(f"{role}: {', '.join(group.index)}")
         lines += [f"{voter} abstained: {why}" for voter, why in self.abstentions.items()]
         return "\n".join([*lines, *self.notes])
+
+    def _repr_html_(self) -> str:
+        # The one import against the pipeline's direction: notebooks look for this method here.
+        from comnivore.report.pages import discovery_page, framed
+
+        return framed(discovery_page(self))
+
+
+def _abstentions(votes: Sequence[Vote]) -> dict[str, str]:
+    """The environments are named only where a voter answered in some others."""
+    reasons = {}
+    for voter in dict.fromkeys(vote.voter for vote in votes if vote.abstention):
+        own = [vote for vote in votes if vote.voter == voter]
+        if len({vote.abstention for vote in own}) == 1:
+            reasons[voter] = str(own[0].abstention)
+        else:
+            parts = (f"in {vote.environment}, {vote.abstention}" for vote in own if vote.abstention)
+            reasons[voter] = "; ".join(parts)
+    return reasons
 
 
 def _frame(kind: Any, rows: tuple[Any, ...]) -> pd.DataFrame:

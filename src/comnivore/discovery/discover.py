@@ -1,0 +1,169 @@
+"""From a table to a fused graph and a verdict per feature."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from comnivore.arrays import Bools
+from comnivore.discovery.result import Discovery, Verdict
+from comnivore.discovery.screening import MOST_FEATURES, Screening, screen
+from comnivore.discovery.variables import Variables, gather_variables
+from comnivore.discovery.verdicts import Judge, collect_claims
+from comnivore.errors import InputError
+from comnivore.fusion.fuse import DEFAULT_FUSION, Fusion, check_fusion, fuse
+from comnivore.fusion.knowledge import Knowledge
+from comnivore.limits import check_limit
+from comnivore.voters.ballot import cast_votes
+from comnivore.voters.registry import INVARIANCE_VOTERS
+from comnivore.voters.vote import Vote
+
+DEFAULT_VOTERS = ("pc", "ges", "iamb")
+MOST_NODES = 500
+MOST_SCREENED = 5_000
+
+
+def discover(
+    table: Any,
+    *,
+    label: Any = None,
+    environments: Any = None,
+    nuisance: Any = None,
+    voters: Sequence[Any] | None = None,
+    fusion: Fusion = DEFAULT_FUSION,
+    knowledge: Knowledge | None = None,
+    seed: int = 0,
+) -> Discovery:
+    """Ask several causal discovery algorithms about a table, and fuse their graphs.
+
+    `table` is a data frame or an array of shape (n, d). `label`, `environments` and `nuisance`
+    each name a column or give one value a row; there may be several nuisances. With a label
+    every feature gets a verdict. A voter is a name, a function from a data frame to an
+    adjacency matrix, or a `Vote` that is already cast.
+
+    >>> import pandas as pd
+    >>> rain, hose, noise = np.random.default_rng(0).normal(size=(3, 500))
+    >>> garden = pd.DataFrame({"rain": rain, "hose": hose, "wet": rain + hose + noise})
+    >>> discover(garden, label="wet").verdicts["verdict"].to_dict()
+    {'rain': 'cause', 'hose': 'cause'}
+    """
+    check_fusion(fusion)
+    variables = gather_variables(table, label, environments, nuisance)
+    if knowledge is not None:
+        knowledge.check(variables.names)
+    screening = _screen(variables, knowledge, seed)
+    kept = np.ones(len(variables.names), dtype=bool) if screening is None else screening.kept
+    names = tuple(name for name, keep in zip(variables.names, kept, strict=True) if keep)
+    votes = _vote(variables, kept, voters, seed)
+    fused = fuse(votes, len(names), fusion, knowledge and knowledge.matrices(names), seed)
+    unseen = _unseen(votes, names)
+    result = Discovery.of(fused, names, votes, notes=_notes(unseen, screening))
+    if variables.label is None:
+        if not fused.voters:
+            reasons = "; ".join(f"{voter}: {why}" for voter, why in result.abstentions.items())
+            raise InputError(f"No voter could give a graph ({reasons}).")
+        return result
+    judge = Judge(
+        fused, votes, names, variables.label, variables.nuisances, knowledge or Knowledge()
+    )
+    verdicts = {name: judge.verdict(i) for i, name in enumerate(names)}
+    verdicts |= _without_evidence(verdicts, unseen, variables) | _screened_out(variables, screening)
+    given = {variables.label, *variables.nuisances}
+    return replace(
+        result.among(variables.names),
+        label=variables.label,
+        nuisances=variables.nuisances,
+        features=tuple(verdicts[name] for name in variables.names if name not in given),
+        claims=collect_claims(votes, names, variables.label),
+    )
+
+
+def _screen(variables: Variables, knowledge: Knowledge | None, seed: int) -> Screening | None:
+    width = len(variables.names)
+    if variables.label is None:
+        check_limit(width, MOST_NODES, "The table", "columns", "Name a label to screen them.")
+        return None
+    check_limit(width, MOST_SCREENED, "The table", "columns")
+    always = {variables.label, *variables.nuisances, *(knowledge.names() if knowledge else ())}
+    return screen(variables, always, seed) if width - len(always) > MOST_FEATURES else None
+
+
+def _vote(variables: Variables, kept: Bools, voters: Sequence[Any] | None, seed: int) -> list[Vote]:
+    if voters is None:
+        can_compare = variables.label is not None and variables.environments is not None
+        voters = DEFAULT_VOTERS + (INVARIANCE_VOTERS if can_compare else ())
+    if not isinstance(voters, list | tuple):
+        voters = [voters]
+    if not voters:
+        raise InputError("The list of voters is empty.")
+    ballot = cast_votes(
+        variables.frame if kept.all() else variables.frame.loc[:, kept],
+        [voter for voter in voters if not isinstance(voter, Vote)],
+        environments=variables.environments,
+        label=variables.label,
+        seed=seed,
+    )
+    return ballot.votes + [_cut_down(voter, kept) for voter in voters if isinstance(voter, Vote)]
+
+
+def _cut_down(vote: Vote, kept: Bools) -> Vote:
+    """A vote on all variables, as one on those that passed the screening."""
+    arrays: dict[str, Any] = {}
+    for field in ("marks", "covers", "moves"):
+        if (array := getattr(vote, field)) is not None:
+            if set(array.shape) != {len(kept)}:
+                found = f"{field} of shape {array.shape}"
+                raise InputError(f"Vote {vote.voter!r} has {found}, for {len(kept)} variables.")
+            arrays[field] = array[np.ix_(*[kept] * array.ndim)]
+    return replace(vote, **arrays)
+
+
+def _unseen(votes: Sequence[Vote], names: Sequence[str]) -> list[str]:
+    """The variables on which no voter had anything to say."""
+    seen = np.zeros(len(names), dtype=bool)
+    for vote in votes:
+        if vote.marks is not None:
+            seen |= True if vote.covers is None else vote.covers.any(axis=0)
+    return [names[i] for i in np.flatnonzero(~seen)]
+
+
+def _without_evidence(
+    verdicts: dict[str, Verdict], unseen: Sequence[str], variables: Variables
+) -> dict[str, Verdict]:
+    """Having no edge shows nothing where no voter could look for one."""
+    amended = {}
+    for name in verdicts if variables.label in unseen else unseen:
+        if variables.frame[name].nunique() < 2:
+            amended[name] = Verdict(name, "unrelated", 1.0, "It never varies.")
+        elif verdicts[name].verdict == "unrelated":
+            amended[name] = Verdict(name, "undecided", 0.5, "No voter could test it.")
+    return amended
+
+
+def _screened_out(variables: Variables, screening: Screening | None) -> dict[str, Verdict]:
+    if screening is None:
+        return {}
+    verdicts = {}
+    for i in np.flatnonzero(~screening.kept):
+        name, related = variables.names[i], float(screening.related[i])
+        if related > 0.5:
+            reason = "It goes with the label, but stronger columns filled the graph."
+            verdicts[name] = Verdict(name, "undecided", related, reason)
+        else:
+            reason = "Screening found no tie to the label."
+            verdicts[name] = Verdict(name, "unrelated", 1 - related, reason)
+    return verdicts
+
+
+def _notes(unseen: Sequence[str], screening: Screening | None) -> tuple[str, ...]:
+    notes = []
+    if screening is not None:
+        kept = f"{screening.kept.sum()} of {len(screening.kept)} columns"
+        notes.append(f"Screening kept {kept}; edges were not sought for the others.")
+    if unseen:
+        notes.append(
+            f"No voter could test these, as they vary too little or have too few "
+            f"values: {', '.join(unseen)}."
+        )
+    return tuple(notes)

@@ -1,0 +1,95 @@
+"""The few columns of a wide table that are worth a place in the label's graph."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import chdtri, expit
+
+from comnivore.arrays import Bools, Floats, Ints
+from comnivore.discovery.variables import Variables
+from comnivore.voters.statistics import TableStatistics, gather_statistics
+
+MOST_FEATURES = 32
+_MOST_CELLS = 10_000_000
+_FALSE_ALARMS = 0.2
+"""How many unrelated columns may be expected to pass a test of all columns."""
+
+
+@dataclass(frozen=True)
+class Screening:
+    """One entry for each variable."""
+
+    kept: Bools
+    related: Floats
+    """The probability that it goes with the label, taken alone."""
+
+
+def screen(variables: Variables, always: Collection[str], seed: int) -> Screening:
+    """Keep the columns that add most to a regression on the label, then the strongest alone.
+
+    The first kind finds causes that mask each other; the second, their causes and effects.
+    """
+    assert variables.label is not None
+    statistics = gather_statistics(variables.frame, variables.environments, seed=seed)
+    regression = _Regression(statistics, variables.names.index(variables.label))
+    given = np.isin(variables.names, list(always))
+    alone, related = regression.strength(), regression.probability()
+    chosen = np.zeros(len(given), dtype=bool)
+    while chosen.sum() < MOST_FEATURES:
+        strength = np.where(given | chosen, 0, regression.strength())
+        best = int(np.argmax(strength))
+        if strength[best] <= 1:
+            break
+        chosen[best] = True
+        regression.adjust_for(best)
+    rest = np.where(given | chosen, 0, alone)
+    strongest = np.argsort(-rest, kind="stable")[: MOST_FEATURES - chosen.sum()]
+    chosen[strongest[rest[strongest] > 1]] = True
+    return Screening(given | chosen, related)
+
+
+class _Regression:
+    """Residuals in each environment apart, since a relation that reverses cancels when pooled."""
+
+    def __init__(self, statistics: TableStatistics, label: int) -> None:
+        self._pooled = statistics.pooled
+        parts = list(statistics.environments.values()) or [self._pooled]
+        limit = max(_MOST_CELLS // self._pooled.starts[-1] // len(parts), 200)
+        self._samples = [_centred(part.sample(limit)) for part in parts]
+        self._label = self._pooled.columns(label)
+        self._freedom: Ints = np.diff(self._pooled.starts) * len(self._label) * len(parts)
+        self._critical = chdtri(self._freedom, _FALSE_ALARMS / len(self._freedom))
+
+    def strength(self) -> Floats:
+        """Each variable's tie to what is left of the label; above 1 it is significant."""
+        return np.asarray(self._chi_square() / self._critical)
+
+    def probability(self) -> Floats:
+        """The same evidence as a posterior probability, by the Bayesian information criterion."""
+        rows = np.mean([len(sample) for sample in self._samples])
+        return np.asarray(expit((self._chi_square() - self._freedom * np.log(rows)) / 2))
+
+    def adjust_for(self, variable: int) -> None:
+        for sample in self._samples:
+            basis = _basis(sample[:, self._pooled.columns(variable)])
+            sample -= basis @ (basis.T @ sample)
+
+    def _chi_square(self) -> Floats:
+        total = np.zeros(self._pooled.starts[-1])
+        for sample in self._samples:
+            explained = ((_basis(sample[:, self._label]).T @ sample) ** 2).sum(axis=0)
+            total += len(sample) * explained / (np.einsum("ij,ij->j", sample, sample) + 1e-6)
+        return np.add.reduceat(total, self._pooled.starts[:-1])
+
+
+def _centred(sample: Floats) -> Floats:
+    """Missing cells become their column's mean."""
+    known = ~np.isnan(sample)
+    means = np.nansum(sample, axis=0) / np.maximum(known.sum(axis=0), 1)
+    return np.where(known, sample - means, 0.0)
+
+
+def _basis(columns: Floats) -> Floats:
+    axes, lengths, _ = np.linalg.svd(columns, full_matrices=False)
+    return np.asarray(axes[:, lengths > 1e-4])
