@@ -26,13 +26,6 @@ class Correlations:
     shared_rows: Floats
     """For each pair of nodes, the number of rows in which both have a value."""
 
-    @classmethod
-    def from_covariance(cls, covariance: Floats, rows: float) -> "Correlations":
-        """For numeric variables with no missing cell."""
-        spread, size = np.sqrt(np.diag(covariance)), len(covariance)
-        matrix = covariance / np.outer(spread, spread)
-        return cls(matrix, np.arange(size + 1), rows, np.full((size, size), float(rows)))
-
     @property
     def size(self) -> int:
         return len(self.starts) - 1

@@ -158,3 +158,22 @@ def information_gains(
         if gains[node] == 0:
             nodes[count - 2] = node
             gains[node] = -math.log(wilks(matrix, starts, nodes, count, columns, work)[0])
+
+
+@kernel
+def log_determinants(starts: Ints, work: Floats, found: Floats) -> None:
+    """Fill `found` for every set of nodes, given the matrix in `work[0]`. Bit 0 is the last node.
+
+    Each set takes the residual covariance left by itself less one node, so most cost next to nothing.
+    """
+    size, last = work.shape[1], len(starts) - 2
+    for nodes in range(1, len(found)):
+        depth, node = 0, 0
+        for bit in range(last + 1):
+            if nodes >> bit & 1:
+                depth, node = depth + 1, max(node, last - bit)
+        for row in range(starts[node], size):
+            for column in range(starts[node], row + 1):
+                work[depth, row, column] = work[depth - 1, row, column]
+        determinant, _ = _eliminate(work[depth], starts[node], starts[node + 1], size)
+        found[nodes] = found[nodes & (nodes - 1)] + math.log(determinant)

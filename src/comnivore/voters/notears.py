@@ -1,0 +1,77 @@
+"""NOTEARS (Zheng et al., 2018): least squares under a smooth constraint against cycles."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import Bounds, minimize
+
+from comnivore.arrays import Floats
+from comnivore.voters.acyclicity import Acyclicity
+from comnivore.voters.budget import Budget, require_at_most, require_more_rows_than_columns
+from comnivore.voters.correlations import Nodes
+from comnivore.voters.graph import equivalence_class
+from comnivore.voters.vote import Marks
+
+_MOST_COLUMNS = 64
+_LARGEST_PENALTY = 1e16
+
+
+@dataclass(frozen=True, kw_only=True)
+class Notears:
+    """A sparse linear model of the standardised variables.
+
+    Without units, least squares cannot tell equivalent DAGs apart, so the vote is their class.
+    """
+
+    name: str = "notears"
+    l1: float = 0.1
+    threshold: float = 0.3
+    """The least standardised weight that counts as an edge."""
+    tolerance: float = 1e-8
+    """How much of a cycle may remain before weights are thresholded."""
+    max_steps: int = 50_000
+
+    def search(self, nodes: Nodes) -> Marks:
+        correlations = nodes.correlations
+        require_at_most(_MOST_COLUMNS, len(correlations.matrix), "columns")
+        require_more_rows_than_columns(correlations)
+        acyclicity = Acyclicity(correlations)
+        # The optimiser would amplify the rounding errors that a change of units leaves.
+        weights = self._fit(correlations.matrix.round(6), acyclicity)
+        return equivalence_class(acyclicity.dag(weights**2, self.threshold))
+
+    def _fit(self, matrix: Floats, acyclicity: Acyclicity) -> Floats:
+        """The augmented Lagrangian, over the weights' positive and negative parts."""
+        budget = Budget(self.max_steps, "gradient steps")
+        cells = np.flatnonzero(acyclicity.allowed)
+        identity = np.eye(len(matrix))
+
+        def join(parts: Floats) -> Floats:
+            weights = np.zeros(matrix.size)
+            weights[cells] = parts[: len(cells)] - parts[len(cells) :]
+            return weights.reshape(matrix.shape)
+
+        def objective(parts: Floats, penalty: float, multiplier: float) -> tuple[float, Floats]:
+            budget.spend(1)
+            weights = join(parts)
+            cycles, slope = acyclicity.measure(weights**2)
+            residual = weights - identity
+            gradient = matrix @ residual
+            value = np.vdot(residual, gradient) / 2 + self.l1 * parts.sum()
+            value += (penalty * cycles / 2 + multiplier) * cycles
+            gradient += 2 * (penalty * cycles + multiplier) * slope * weights
+            free = gradient.take(cells)
+            return value, np.concatenate([self.l1 + free, self.l1 - free])
+
+        parts, penalty, multiplier, cycles = np.zeros(2 * len(cells)), 1.0, 0.0, np.inf
+        while cycles > self.tolerance and penalty < _LARGEST_PENALTY:
+            trial = minimize(
+                objective, parts, (penalty, multiplier), "L-BFGS-B", True, bounds=Bounds(0, np.inf)
+            ).x
+            left, _ = acyclicity.measure(join(trial) ** 2)
+            if left > cycles / 4:
+                penalty *= 10
+            else:
+                parts, cycles = trial, left
+                multiplier += penalty * cycles
+        return join(parts)
