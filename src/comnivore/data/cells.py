@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from comnivore.data.dates import date_readings
-from comnivore.data.numbers import CODE, MARKS, Mark, is_no_value, number_readings, read_number
+from comnivore.data.numbers import CODE, Mark, is_no_value, is_number, number_readings
 from comnivore.data.wording import quoted
 from comnivore.errors import InputError
 
@@ -113,7 +113,7 @@ def _not_numbers(texts: Sequence[str]) -> list[int]:
     return [
         position
         for position, text in enumerate(texts)
-        if not is_no_value(text) and not any(read_number(text, mark) for mark in MARKS)
+        if not is_no_value(text) and not is_number(text)
     ]
 
 

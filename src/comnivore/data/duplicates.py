@@ -43,7 +43,7 @@ def _copy_codes(inputs: Inputs) -> Ints:
 
 
 def _must_repeat(table: pd.DataFrame) -> bool:
-    """Whether the columns allow fewer different rows than there are, so equal ones are no copies."""
+    """Whether there are more rows than the columns can tell apart, so equal ones are no copies."""
     possible = 1
     for _, column in table.items():
         possible *= column.nunique(dropna=False)

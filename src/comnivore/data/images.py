@@ -37,12 +37,16 @@ def open_image(source: ImageSource, at_least: int | None = None) -> Image.Image:
     """The picture in RGB, on white where it is transparent.
 
     With `at_least`, a large JPEG is decoded at a smaller size, whose short side is at least that.
+    `info["original_size"]` gives its upright size before the reduction.
     """
     try:
-        return _decode(source, at_least)
+        image = _decode(source, at_least)
     except _Unreadable as reason:
         name = source if isinstance(source, Path) else "An image"
         raise InputError(f"{name} cannot be read: {reason}.") from None
+    if not (at_least and isinstance(source, Path)):
+        image.info["original_size"] = image.size
+    return image
 
 
 def image_digest(source: ImageSource) -> str:
@@ -97,13 +101,11 @@ def _fault(source: ImageSource) -> str | None:
 def _decode(source: ImageSource, at_least: int | None) -> Image.Image:
     try:
         if isinstance(source, np.ndarray):
-            return _upright_rgb(Image.fromarray(source))
+            return _rgb(Image.fromarray(source))
         if isinstance(source, Image.Image):
             return _upright_rgb(source)
         with _open_file(source) as image:
-            if at_least:
-                image.draft(None, (at_least, at_least))
-            return _upright_rgb(image)
+            return _reduced(image, at_least) if at_least else _upright_rgb(image)
     # Pillow's decoders raise many types of error on damaged files.
     except Exception as error:
         raise _Unreadable(_reason(error)) from error
@@ -126,10 +128,27 @@ def _reason(error: Exception) -> str:
     return str(getattr(error, "strerror", None) or error).lower()
 
 
-def _upright_rgb(image: Image.Image) -> Image.Image:
+def _reduced(image: Image.Image, at_least: int) -> Image.Image:
+    _check_size(image)
+    full = image.size
+    image.draft(None, (at_least, at_least))
+    drafted = image.size
+    upright = _upright_rgb(image)
+    upright.info["original_size"] = full if upright.size == drafted else full[::-1]
+    return upright
+
+
+def _check_size(image: Image.Image) -> None:
     if image.width * image.height > limits.PIXELS:
         raise Image.DecompressionBombError
-    image = ImageOps.exif_transpose(image)
+
+
+def _upright_rgb(image: Image.Image) -> Image.Image:
+    _check_size(image)
+    return _rgb(ImageOps.exif_transpose(image))
+
+
+def _rgb(image: Image.Image) -> Image.Image:
     if image.mode.startswith(("I", "F")):
         image = Image.fromarray(eight_bit(np.asarray(image)))
     if image.has_transparency_data:

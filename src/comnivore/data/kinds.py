@@ -52,7 +52,9 @@ def check_table(table: pd.DataFrame) -> None:
             f"Column {floats.columns[column]!r} is infinite in row {row + 1:,}. "
             "Correct or empty such cells, or leave the column out."
         )
-    for _, column in table.select_dtypes(["object", "string"]).items():
+    for name, column in table.select_dtypes(["object", "string"]).items():
+        if not all(map(pd.api.types.is_scalar, column.dropna().head(100))):
+            raise InputError(f"Column {name!r} holds lists or records. Give each its own column.")
         check_text_column(column)
 
 

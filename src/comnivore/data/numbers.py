@@ -55,6 +55,11 @@ def read_number(text: str, mark: Mark) -> tuple[float, str] | None:
     return -value if negative else value, unit
 
 
+def is_number(text: str) -> bool:
+    """Whether the text is a number with either decimal mark."""
+    return any(read_number(text, mark) for mark in MARKS)
+
+
 def number_readings(texts: Sequence[str]) -> dict[Mark, Floats]:
     """The texts' values under each decimal mark that makes numbers, in one unit, of them all."""
     readings = {mark: _read_all(texts, mark) for mark in MARKS}

@@ -1,0 +1,155 @@
+"""The table within rows of cells: below any title, without empty rows, units or totals."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from comnivore import limits
+from comnivore.data.numbers import is_no_value, is_number, number_readings
+from comnivore.data.wording import quoted
+from comnivore.errors import InputError
+
+_HEAD_ROWS = 50
+_BLOCK_CELLS = 2**19
+_TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt|totale|totaal):?", re.IGNORECASE)
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+def read_grid(path: Path, rows: Iterable[Row], notes: list[str], *, ragged: bool) -> pa.Table:
+    """Named columns of trimmed text, null where empty. `ragged` rows may lack their last cells."""
+    rows = _filled(path, rows)
+    head = list(islice(rows, _HEAD_ROWS))
+    start = _header_position(path, head)
+    header, body = head[start], head[start + 1 :]
+    if start:
+        notes.append(f"Took line {header.line} as the header, and left out what stands above it.")
+    if _is_units_row(body):
+        notes.append(f"Left out line {body.pop(0).line}, which gives units.")
+    width = max(len(row.cells) for row in head[start:]) if ragged else len(header.cells)
+    cells = _cells(_records(path, chain(body, rows), header, width, ragged), width)
+    if len(cells) == 0:
+        raise InputError(f"{path} has a header but no rows.")
+    columns = [cells.take(np.arange(place, len(cells), width)) for place in range(width)]
+    table = _named(path, header, columns)
+    if _ends_in_totals(table):
+        notes.append("Left out the last row, which gives totals.")
+        return table.slice(0, len(table) - 1)
+    return table
+
+
+def _filled(path: Path, rows: Iterable[Row]) -> Iterator[Row]:
+    """An empty cell that stands alone on its line was written on purpose, and stays."""
+    for row in rows:
+        if len(row.cells) > limits.COLUMNS:
+            limits.check_limit(len(row.cells), limits.COLUMNS, str(path), "columns")
+        if row.cells == [""] or any(map(str.strip, row.cells)):
+            yield row
+
+
+def _header_position(path: Path, head: Sequence[Row]) -> int:
+    """The first row that names every column in use, bar an index; or else the first wide row."""
+    filled = [{place for place, cell in enumerate(row.cells) if cell.strip()} for row in head]
+    if not any(filled):
+        raise InputError(f"{path} is empty.")
+    counts = Counter(chain.from_iterable(filled))
+    in_use = {place for place, count in counts.items() if count > len(head) / 2} - {min(counts)}
+    unnamed_index = [len(row.cells) == 2 and not row.cells[0] for row in head]
+    least = min(2, max(map(len, filled)))
+    wide = [at for at, places in enumerate(filled) if len(places) + unnamed_index[at] >= least]
+    for position in wide:
+        cells = [cell.strip() for cell in head[position].cells]
+        if cells[0].startswith("# "):
+            continue
+        if filled[position] >= in_use and (position == wide[0] or not any(map(is_number, cells))):
+            return position
+        if len(filled[position]) > max(len(in_use) / 2, 2):
+            break
+    return wide[0]
+
+
+def _is_units_row(body: Sequence[Row]) -> bool:
+    """Whether the first row holds words over columns of numbers, and nothing else."""
+    if len(body) < 4 or len(body[0].cells) < 2:
+        return False
+    words = {place: cell.strip() for place, cell in enumerate(body[0].cells) if cell.strip()}
+    if any(re.match(r"\W*\d", word) for word in words.values()) or all(
+        map(is_no_value, words.values())
+    ):
+        return False
+    below = ([row.cells[at].strip() for row in body[1:] if at < len(row.cells)] for at in words)
+    return all(any(map(is_number, cells)) and number_readings(cells) for cells in below)
+
+
+def _records(
+    path: Path, rows: Iterable[Row], header: Row, width: int, ragged: bool
+) -> Iterator[list[str]]:
+    """Rows of `width` cells. Joined files repeat their header, which is no row."""
+    named = max(place for place, name in enumerate(header.cells) if name.strip()) + 1
+    for line, cells in rows:
+        if len(cells) != width:
+            if cells == [""]:
+                continue
+            if any(map(str.strip, cells[width:])) or (len(cells) < named and not ragged):
+                raise InputError(
+                    f"{path}, line {line}: the row has {len(cells)} cells, but the header on line "
+                    f"{header.line} has {named}. Add or remove a separator, or quote the cell."
+                )
+            cells = cells[:width] + [""] * (width - len(cells))
+        if width == 1 or cells != header.cells:
+            yield cells
+
+
+def _cells(records: Iterator[list[str]], width: int) -> pa.Array:
+    """All cells, row after row. Arrow holds them in a fifth of the memory that Python would."""
+    blocks = [pa.array([], pa.large_string())]
+    while block := list(chain.from_iterable(islice(records, _BLOCK_CELLS // width))):
+        cells = pc.utf8_trim_whitespace(pa.array(block, pa.large_string()))
+        blocks.append(pc.if_else(pc.equal(cells, ""), None, cells))
+    return pa.concat_arrays(blocks)
+
+
+def _named(path: Path, header: Row, columns: Sequence[pa.Array]) -> pa.Table:
+    """A first column with no name is the index that pandas and R write, and is left out."""
+    names = [" ".join(name.split()) for name in header.cells]
+    if _is_data(names):
+        raise InputError(f"{path} has no header: it starts with {quoted(names, 4)}. Name them.")
+    named: dict[str, pa.Array] = {}
+    for place, column in enumerate(columns):
+        name = names[place] if place < len(names) else ""
+        if name in named:
+            raise InputError(f"{path} has two columns named {name!r}. Rename one.")
+        if name or (place > 0 and column.null_count < len(column)):
+            named[name or f"column {place + 1}"] = column
+    return pa.table(named)
+
+
+def _is_data(names: Sequence[str]) -> bool:
+    """Numbers name columns only in order, as years, wavelengths and 0, 1, 2 do."""
+    numbers = [name for name in names if is_number(name)]
+    values = next(iter(number_readings(numbers).values()), np.empty(0))
+    steps = np.diff(values)
+    return len(numbers) > len(names) / 2 and not ((steps > 0).all() or (steps < 0).all())
+
+
+def _ends_in_totals(table: pa.Table) -> bool:
+    """Whether the last row says "Total" and holds some column's sum."""
+    last = [column[-1].as_py() or "" for column in table.columns]
+    caption = next((place for place, cell in enumerate(last) if cell), 0)
+    if not _TOTAL.fullmatch(last[caption]):
+        return False
+    for column in table.columns[caption + 1 :]:
+        for values in number_readings(column.fill_null("").to_pylist()).values():
+            if values[-1] and np.isclose(np.nansum(values[:-1]), values[-1], rtol=1e-3):
+                return True
+    return False
