@@ -21,7 +21,7 @@ def scarce_groups(profiles: Sequence[Profile], estimate: Evaluation | None) -> p
     groups = [
         (f"{label} with {profile.shortcut.name}: {side}", rows, "goes against a shortcut")
         for profile in profiles
-        if profile.shortcut.outcome in ("treated", "unconfirmed")
+        if profile.acted_on
         for (label, side), rows in profile.counts[profile.rare].stack().dropna().items()
     ]
     if not groups and estimate is not None:
@@ -37,6 +37,7 @@ def mislabelled_rows(
 ) -> pd.DataFrame:
     """`row`, `label`, `predicted` and, with classes, its `probability`; the most doubtful first.
 
+    The index is the row's position in the training set.
     Ordinary training must doubt the label too, or the row may only be hard without the shortcut.
     """
     if held_out is None:
@@ -53,4 +54,5 @@ def mislabelled_rows(
     rows = np.flatnonzero(flagged)
     rows = rows[np.argsort(-doubt[rows], kind="stable")]
     found = {name: column[rows] for name, column in columns.items()}
-    return pd.DataFrame({"row": rows + 1, "label": labels.spelled()[rows], **found})
+    table = {"row": labels.numbers[rows], "label": labels.spelled()[rows], **found}
+    return pd.DataFrame(table, index=rows)

@@ -19,6 +19,8 @@ class Labels:
     y: NDArray[Any]
     classes: tuple[str, ...]
     units: Ints
+    numbers: Ints
+    """Each row's number in the user's data, from 1."""
 
     def spelled(self) -> Any:
         """Each row's label as the user wrote it."""

@@ -45,6 +45,17 @@ class Profile:
         """Which of `counts` go against the shortcut."""
         return _lift(self.counts) < _RARE
 
+    @property
+    def share_against(self) -> float:
+        """The share of the rows that lie in rare cells."""
+        counts = self.counts.to_numpy()
+        return float(counts[self.rare.to_numpy()].sum() / counts.sum()) if counts.size else 0.0
+
+    @property
+    def acted_on(self) -> bool:
+        """Whether the model was trained not to rely on it."""
+        return self.shortcut.outcome in ("treated", "unconfirmed")
+
 
 def profile(shortcut: Shortcut, training: TrainingSet, seed: int) -> Profile:
     """Count label by side, and sample examples."""

@@ -1,7 +1,7 @@
 """All that a fit has to tell: as plain lines, as data frames, and as a page."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -28,7 +28,7 @@ SHARING_NOTE = (
     "report.html shows examples from your training data. The model loads without it, "
     "so you can delete it before you share the folder."
 )
-MISLABELLED_SHOWN = 8
+_MISLABELLED_SHOWN = 8
 _SHORTCUTS_PROFILED = 6
 
 
@@ -36,7 +36,7 @@ _SHORTCUTS_PROFILED = 6
 class Summary:
     """What a fit found. Of the inputs it keeps only the few that the page shows.
 
-    Every `row` in its frames counts the training rows from 1.
+    Every `row` in its frames is a row's number in the user's data, from 1.
     """
 
     kind: Kind
@@ -102,6 +102,11 @@ class Summary:
         """For the leading shortcuts that are columns: the mean label by environment and band."""
         return {p.shortcut.name: p.relation for p in self.profiles if not p.relation.empty}
 
+    @property
+    def most_doubtful(self) -> pd.DataFrame:
+        """The first of `mislabelled`, which the page shows."""
+        return self.mislabelled.head(_MISLABELLED_SHOWN)
+
     @cached_property
     def scarce(self) -> pd.DataFrame:
         """The groups that need more data."""
@@ -115,7 +120,7 @@ class Summary:
             groups = labels if self.labels.classes else "all rows"
         return pd.DataFrame(
             {
-                "row": np.arange(len(labels)) + 1,
+                "row": self.labels.numbers,
                 "label": labels,
                 "group": groups,
                 "weight": 1.0 if weights is None else weights,
@@ -187,12 +192,14 @@ def summarise(
 ) -> Summary:
     """Take from the training set what the report needs. The rest is worked out when asked for."""
     inputs = training.inputs
-    labels = Labels(training.label, training.y, training.classes, training.units)
+    source_rows = np.arange(len(training)) if training.source_rows is None else training.source_rows
+    labels = Labels(training.label, training.y, training.classes, training.units, source_rows + 1)
+    findings = replace(findings, notes=tuple(dict.fromkeys(training.notes + findings.notes)))
     leading = findings.shortcuts[:_SHORTCUTS_PROFILED]
     profiles = tuple(profile(shortcut, training, settings.seed) for shortcut in leading)
     mislabelled = mislabelled_rows(labels, findings.held_out, findings.ordinary_held_out)
     shown = [row for found in profiles for cell in found.cells for row in cell.examples]
-    shown += [row - 1 for row in mislabelled["row"].head(MISLABELLED_SHOWN)]
+    shown += list(mislabelled.index[:_MISLABELLED_SHOWN])
     return Summary(
         kind=inputs.kind,
         labels=labels,

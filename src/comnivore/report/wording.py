@@ -116,6 +116,17 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + ("" if count == 1 else "es" if noun.endswith("s") else "s")
 
 
+def duration(seconds: float) -> str:
+    """A time taken.
+
+    >>> duration(0.254), duration(75.2)
+    ('0.25 s', '1 min 15 s')
+    """
+    if seconds < 60:
+        return f"{seconds:.{2 if seconds < 1 else 1}f} s"
+    return "{} min {} s".format(*divmod(round(seconds), 60))
+
+
 def listed(names: Sequence[str]) -> str:
     """Names in a sentence, cut short where they are many.
 
