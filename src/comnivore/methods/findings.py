@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Literal
 import pandas as pd
 
 from comnivore.arrays import Floats
+from comnivore.candidates.featurizer import Featurizer
 from comnivore.nuisances.nuisance import Source
 
 if TYPE_CHECKING:
@@ -53,6 +54,8 @@ class Findings:
     tried: pd.DataFrame = field(default_factory=pd.DataFrame)
     """A row per candidate: `candidate` in words, `overall`, `worst_group`, and `chosen`."""
     why_chosen: str = ""
+    featurizer: Featurizer | None = None
+    """With every candidate set that was tried, where the model keeps only some."""
     discovery: "Discovery | None" = None
     notes: tuple[str, ...] = ()
     """Plain sentences that the user should read, such as a column that leaks the label."""

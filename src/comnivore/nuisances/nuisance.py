@@ -7,7 +7,9 @@ import pandas as pd
 
 from comnivore.arrays import Floats
 
-Source = Literal["view", "property", "words", "phrase", "column", "environment", "custom"]
+Source = Literal[
+    "view", "property", "words", "phrase", "direction", "column", "environment", "custom"
+]
 
 
 @dataclass(frozen=True)
@@ -25,3 +27,5 @@ class Nuisance:
     """The user asked for it, so it is acted on whatever that costs."""
     words: tuple[str, ...] = ()
     """Words or phrases that describe it; `keep` matches these too."""
+    absent_from: tuple[str, ...] = ()
+    """The candidate sets whose view removes it. A model on those alone needs no other remedy."""

@@ -1,0 +1,124 @@
+"""Weighted ridge regression for every fold at once, with a penalty on following a nuisance.
+
+One matrix of second moments per fold holds all that is needed, so rows are read once, in blocks,
+and each further setting costs one small solve.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import linalg
+
+from comnivore.arrays import Floats, Ints
+
+BLOCK_ROWS = 4096
+
+
+def in_blocks(rows: Ints) -> list[Ints]:
+    """Consecutive runs of `rows`, each small enough to expand in memory."""
+    return [rows[start : start + BLOCK_ROWS] for start in range(0, len(rows), BLOCK_ROWS)]
+
+
+@dataclass(frozen=True)
+class Moments:
+    """Weighted second moments of [features, targets, nuisances, 1]."""
+
+    matrix: Floats
+    features: int
+    targets: int
+
+    def __sub__(self, other: "Moments") -> "Moments":
+        return Moments(self.matrix - other.matrix, self.features, self.targets)
+
+    def solve(self, ridge: float, penalties: Sequence[float]) -> list[Floats]:
+        """Coefficients of shape (features + 1, targets) for each penalty; the last is the bias.
+
+        They minimise the mean squared error, plus `ridge` times their squared length, plus the
+        penalty times the variance of the scores that the nuisances explain given the targets.
+        """
+        d, t = self.features, self.targets
+        total = self.matrix[-1, -1]
+        mean = self.matrix[-1, :-1] / total
+        covariance = self.matrix[:-1, :-1] / total - np.outer(mean, mean)
+        leak = _whitened_partial_covariance(covariance, d, t)
+        system = covariance[:d, :d] + ridge * np.eye(d)
+        solved = linalg.cho_solve(
+            linalg.cho_factor(system, overwrite_a=True, check_finite=False),
+            np.hstack([covariance[:d, d : d + t], leak]),
+            check_finite=False,
+        )
+        plain, pull = solved[:, :t], solved[:, t:]
+        solutions = []
+        for penalty in penalties:
+            # The penalty has low rank, so Woodbury's identity reuses the factorisation.
+            inner = np.eye(leak.shape[1]) + penalty * leak.T @ pull
+            weights = plain - penalty * pull @ np.linalg.solve(inner, leak.T @ plain)
+            solutions.append(np.vstack([weights, mean[d : d + t] - mean[:d] @ weights]))
+        return solutions
+
+
+def _whitened_partial_covariance(covariance: Floats, d: int, t: int) -> Floats:
+    """Of the features with the nuisances, once the targets are accounted for."""
+    targets, nuisances = slice(d, d + t), slice(d + t, None)
+    slopes = np.linalg.pinv(covariance[targets, targets], 1e-6) @ covariance[targets, nuisances]
+    partial = covariance[:, nuisances] - covariance[:, targets] @ slopes
+    variances, axes = np.linalg.eigh(partial[nuisances])
+    # A nuisance that the targets fix completely leaves only rounding errors to penalise.
+    varies = variances > 1e-4 * np.diag(covariance)[nuisances].max(initial=0)
+    return np.asarray(partial[:d] @ (axes[:, varies] / np.sqrt(variances[varies])))
+
+
+def block_moments(features: Floats, rest: Floats, weights: Floats) -> Floats:
+    """The sum over a block of rows of each one's weighted outer product."""
+    stacked = np.hstack([features, rest, np.ones((len(rest), 1))], dtype=np.float32)
+    stacked *= np.sqrt(weights, dtype=np.float32)[:, None]
+    return stacked.T @ stacked
+
+
+@dataclass(frozen=True)
+class FoldedRidge:
+    """The moments of all rows, and of all rows but each fold's."""
+
+    whole: Moments
+    without_fold: list[Moments]
+
+    @classmethod
+    def gather(
+        cls,
+        expand: Callable[[Ints], Floats],
+        targets: Floats,
+        nuisances: Floats,
+        weights: Floats,
+        folds: Ints,
+    ) -> "FoldedRidge":
+        """`expand` gives the features of the rows whose indices it is passed."""
+        rest = np.hstack([targets, nuisances], dtype=np.float32)
+        sums = [
+            sum(
+                block_moments(expand(block), rest[block], weights[block]).astype(np.float64)
+                for block in in_blocks(np.flatnonzero(folds == fold))
+            )
+            for fold in range(folds.max() + 1)
+        ]
+        matrix = np.sum(sums, axis=0)
+        shape = len(matrix) - rest.shape[1] - 1, targets.shape[1]
+        whole = Moments(matrix, *shape)
+        return cls(whole, [whole - Moments(np.asarray(fold), *shape) for fold in sums])
+
+    def solve(self, ridge: float, penalties: Sequence[float]) -> Floats:
+        """Coefficients of shape (folds, penalties, features + 1, targets)."""
+        solutions = [moments.solve(ridge, penalties) for moments in self.without_fold]
+        return np.array(solutions, dtype=np.float32)
+
+
+def held_out_scores(expand: Callable[[Ints], Floats], coefficients: Floats, folds: Ints) -> Floats:
+    """Each row scored by the coefficients that did not see its fold: (settings, n, targets)."""
+    _, settings, _, targets = coefficients.shape
+    scores = np.empty((settings, len(folds), targets), dtype=np.float32)
+    for fold, solutions in enumerate(coefficients):
+        weights = np.hstack(list(solutions))
+        for block in in_blocks(np.flatnonzero(folds == fold)):
+            flat = expand(block) @ weights[:-1] + weights[-1]
+            scores[:, block] = flat.reshape(len(block), settings, targets).swapaxes(0, 1)
+    return scores
