@@ -1,0 +1,51 @@
+"""What counts as a word, a phrase and a sentence."""
+
+import re
+import unicodedata
+
+# Chinese and Japanese have no spaces, so each character is a word. So is an emoji.
+_SINGLES = r"\u2600-\u27bf\u3040-\u30ff\u3400-\u9fff\U0001f300-\U0001faff"
+# `\w` leaves out the vowel signs of Indic scripts and Thai.
+_SIGNS = r"\u0900-\u0963\u0966-\u0e4e"
+_LETTER = rf"(?:[^\W_{_SINGLES}]|[{_SIGNS}])"
+_GAP = rf"(?:[^\w{_SINGLES}{_SIGNS}]|_)*"
+
+WORD = re.compile(rf"{_LETTER}+|[{_SINGLES}]")
+SENTENCE_END = re.compile(r"(?<=[.!?\u2026\u0964])\s+|(?<=[.!?][\"')\]])\s+|(?<=\u3002)|\n")
+_LINE_BREAK = re.compile(r"\r\n?|<br\s*/?>", re.IGNORECASE)
+
+
+def tidy(text: str) -> str:
+    """The text with one spelling for each accent and for line breaks."""
+    return _LINE_BREAK.sub("\n", unicodedata.normalize("NFC", text))
+
+
+def split_words(text: str) -> list[str]:
+    """The words of a tidy text, in lower case.
+
+    >>> split_words("Don't miss it: 10/10")
+    ['don', 't', 'miss', 'it', '10', '10']
+    """
+    return [word.lower() for word in WORD.findall(text)]
+
+
+def split_sentences(text: str) -> list[str]:
+    """The sentences and lines of a tidy text.
+
+    >>> split_sentences('It was "fine." Really?  Yes')
+    ['It was "fine."', 'Really?', 'Yes']
+    """
+    return [" ".join(words) for piece in SENTENCE_END.split(text) if (words := piece.split())]
+
+
+def phrase_pattern(*phrases: str) -> re.Pattern[str]:
+    """Matches any of the phrases as whole words, whatever their case, spacing and punctuation."""
+    patterns = [
+        _GAP.join(map(_word_pattern, WORD.findall(phrase))) or re.escape(phrase.strip())
+        for phrase in sorted(map(tidy, phrases), key=len, reverse=True)
+    ]
+    return re.compile("|".join(patterns) or "(?!)", re.IGNORECASE)
+
+
+def _word_pattern(word: str) -> str:
+    return rf"(?<!{_LETTER}){word}(?!{_LETTER})" if re.match(_LETTER, word) else word

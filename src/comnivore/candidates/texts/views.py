@@ -1,0 +1,114 @@
+"""Views of texts: with suspect phrases taken out, or through the user's function."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import compress
+from typing import Any, TypeAlias
+
+from comnivore.arrays import Floats
+from comnivore.candidates.texts.encoder import SentenceEncoder
+from comnivore.candidates.texts.splitting import phrase_pattern, split_sentences, tidy
+from comnivore.errors import InputError
+from comnivore.storage.parts import part
+from comnivore.storage.supplied import Supplied
+
+_OPENING = re.compile(r"(?:^|(?<=[.!?\n]))[^\w\0]{0,4}\0[^\w\s]*")
+
+
+@part("paraphrases")
+@dataclass(frozen=True)
+class Paraphrases:
+    """The sentences whose cosine with `direction` is at least `closeness`."""
+
+    encoder: SentenceEncoder
+    direction: Floats
+    closeness: float
+
+    def remove(self, texts: Sequence[str]) -> list[str]:
+        kept = []
+        for text, vectors in zip(texts, self.encoder.each_sentence(texts), strict=True):
+            far = vectors @ self.direction < self.closeness
+            kept.append(text if far.all() else "\n".join(compress(split_sentences(text), far)))
+        return kept
+
+
+@part("mask view")
+@dataclass(frozen=True)
+class Mask:
+    """Deletes phrases and their paraphrases. A placeholder would be a shortcut of its own.
+
+    >>> Mask("masked", ("sent from my phone",))(["Great. [Sent from my  phone.] Buy it."])
+    ['Great. Buy it.']
+    """
+
+    name: str
+    phrases: tuple[str, ...] = ()
+    paraphrases: tuple[Paraphrases, ...] = ()
+
+    def __call__(self, texts: Sequence[str]) -> list[str]:
+        masked = list(texts)
+        if self.phrases:
+            pattern = phrase_pattern(*self.phrases)
+            masked = [_without(pattern, text) for text in masked]
+        for paraphrases in self.paraphrases:
+            masked = paraphrases.remove(masked)
+        return masked
+
+
+@part("own text view")
+@dataclass(frozen=True)
+class OwnTextView:
+    """The user's function from a string to a string."""
+
+    function: Supplied
+
+    @property
+    def name(self) -> str:
+        return self.function.name
+
+    def __call__(self, texts: Sequence[str]) -> list[str]:
+        results = [self.function(text) for text in texts]
+        if wrong := [type(result).__name__ for result in results if not isinstance(result, str)]:
+            raise InputError(f"The view {self.name} must return a string, not {wrong[0]}.")
+        return [tidy(result) for result in results]
+
+
+@part("text views")
+@dataclass(frozen=True)
+class TextChain:
+    """One view after another."""
+
+    first: "TextView"
+    second: "TextView"
+
+    @property
+    def name(self) -> str:
+        return f"{self.first.name}+{self.second.name}"
+
+    def __call__(self, texts: Sequence[str]) -> list[str]:
+        return self.second(self.first(texts))
+
+
+TextView: TypeAlias = Mask | OwnTextView | TextChain
+ORIGINAL = Mask("original")
+
+
+def parse_text_view(view: Any) -> TextView:
+    """The view that the user means by "original", "mask:PHRASE", or a function."""
+    if isinstance(view, TextView):
+        return view
+    if callable(view):
+        return OwnTextView(view if isinstance(view, Supplied) else Supplied.of(view))
+    name, _, phrase = str(view).partition(":")
+    if name == "mask" and phrase.strip():
+        return Mask(view, (phrase,))
+    if view != ORIGINAL.name:
+        raise InputError(f"There is no view of texts called {view!r}. Use original or mask:PHRASE.")
+    return ORIGINAL
+
+
+def _without(pattern: re.Pattern[str], text: str) -> str:
+    """A phrase that opens a sentence takes its punctuation with it."""
+    marked, count = pattern.subn("\0", text)
+    return _OPENING.sub("", marked).replace("\0", "").strip() if count else text

@@ -1,0 +1,1 @@
+"""Nuisances of texts: phrases that go with the label, length and style."""
