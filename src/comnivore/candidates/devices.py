@@ -1,0 +1,22 @@
+"""Which processor runs the pretrained models."""
+
+import platform
+import shutil
+from functools import cache
+
+from comnivore.candidates.extras import require
+
+_GPU_TOOLS = ("nvidia-smi", "rocm-smi")
+
+
+@cache
+def gpu() -> str | None:
+    """torch's name for this machine's GPU, or None."""
+    # Importing torch takes seconds, so it is asked only where there may be a GPU.
+    apple_silicon = (platform.system(), platform.machine()) == ("Darwin", "arm64")
+    if not apple_silicon and not any(map(shutil.which, _GPU_TOOLS)):
+        return None
+    torch = require("torch")
+    if torch.cuda.is_available():
+        return "cuda"
+    return "mps" if torch.backends.mps.is_available() else None

@@ -1,0 +1,137 @@
+"""Pretrained models, from a local folder or the Hugging Face Hub.
+
+The Hub is asked only for a file that is not on the disk yet, and only at a pinned revision.
+"""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any
+
+from numpy.typing import NDArray
+from safetensors import SafetensorError
+from safetensors.numpy import load_file
+
+from comnivore.candidates.extras import require
+from comnivore.errors import InputError
+
+CONFIG = "config.json"
+WEIGHTS = "model.safetensors"
+# In order of preference: a pickle is fetched only for a model that has nothing else.
+_WEIGHT_FILES = (WEIGHTS, f"{WEIGHTS}.index.json", "pytorch_model.bin")
+_HASHED_SUFFIXES = (".json", ".safetensors", ".bin")
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """One revision of a model. `name` is its name on the Hub, or its folder's absolute path."""
+
+    name: str
+    revision: str
+    folder: Path
+
+    @property
+    def is_local(self) -> bool:
+        return Path(self.name).is_absolute()
+
+    @cached_property
+    def config(self) -> dict[str, Any]:
+        return self.settings(CONFIG)
+
+    def optional_file(self, filename: str) -> Path | None:
+        """The file, downloaded if need be, or None if the model has none of that name."""
+        path = self.folder / filename
+        if path.is_file():
+            return path
+        return None if self.is_local else _hub_file(self.name, filename, self.revision)
+
+    def file(self, filename: str) -> Path:
+        """The file, downloaded if need be."""
+        if path := self.optional_file(filename):
+            return path
+        raise InputError(f"The model {self.name} has no {filename}.")
+
+    def settings(self, filename: str) -> dict[str, Any]:
+        """The content of one of the model's JSON files."""
+        try:
+            return dict(json.loads(self.file(filename).read_bytes()))
+        except json.JSONDecodeError as error:
+            raise InputError(f"The {filename} of {self.name} is damaged: {error}.") from None
+
+    def weights(self) -> dict[str, NDArray[Any]]:
+        """The arrays in model.safetensors, by name."""
+        try:
+            return load_file(self.file(WEIGHTS))
+        except SafetensorError as error:
+            raise InputError(f"The weights of {self.name} are damaged: {error}.") from None
+
+    def load(self, auto_class: str, **options: Any) -> Any:
+        """The model through a class of transformers, such as "AutoModel", ready to run."""
+        require("torch")
+        loader = getattr(require("transformers"), auto_class)
+        self._fetch_weights()
+        try:
+            return loader.from_pretrained(
+                self.folder, local_files_only=True, trust_remote_code=False, **options
+            ).eval()
+        except (OSError, ValueError, ImportError, SafetensorError) as error:
+            raise InputError(f"{self.name} cannot be loaded: {_first_line(error)}") from None
+
+    def _fetch_weights(self) -> None:
+        found = next(filter(self.optional_file, _WEIGHT_FILES), None)
+        if found is None:
+            raise InputError(f"The model {self.name} has no {WEIGHTS}.")
+        if found.endswith(".json"):
+            for shard in set(self.settings(found)["weight_map"].values()):
+                self.file(shard)
+
+
+def find_checkpoint(name: str | Path, revision: str | None = None) -> Checkpoint:
+    """The model in the folder `name`, or of that name on the Hub; at `revision` if one is given."""
+    folder = Path(name).expanduser()
+    if (folder / CONFIG).is_file():
+        return _local_checkpoint(folder.resolve(), revision)
+    if folder.is_absolute() or folder.exists() or str(name).startswith("."):
+        raise InputError(f"{name} is not a model's folder: there is no {CONFIG} in it.")
+    config = _hub_file(str(name), CONFIG, revision)
+    if config is None:
+        raise InputError(f"The model {name} has no {CONFIG}.")
+    return Checkpoint(str(name), config.parent.name, config.parent)
+
+
+def _local_checkpoint(folder: Path, revision: str | None) -> Checkpoint:
+    files = sorted(path for path in folder.iterdir() if path.suffix in _HASHED_SUFFIXES)
+    digests = "".join(_digest(path, path.stat().st_ctime_ns) for path in files)
+    found = hashlib.sha256(digests.encode()).hexdigest()[:40]
+    if revision not in (None, found):
+        raise InputError(f"The model in {folder} has changed since it was used for fitting.")
+    return Checkpoint(str(folder), found, folder)
+
+
+@lru_cache
+def _digest(path: Path, changed_at: int) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _hub_file(name: str, filename: str, revision: str | None) -> Path | None:
+    hub, errors = require("huggingface_hub"), require("huggingface_hub.errors")
+    try:
+        known = hub.try_to_load_from_cache(name, filename, revision=revision)
+        if known is None:
+            return Path(hub.hf_hub_download(name, filename, revision=revision))
+    except errors.RemoteEntryNotFoundError:
+        return None
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"{name} is not a folder, and its {filename} could not be downloaded from "
+            f"Hugging Face: {_first_line(error)}"
+        ) from None
+    # Anything but a path is the cache's record that there is no such file.
+    return Path(known) if isinstance(known, str) else None
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0]

@@ -1,0 +1,1 @@
+"""Candidate sets of images: views, masks and encoders."""

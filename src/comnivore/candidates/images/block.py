@@ -1,0 +1,71 @@
+"""The work on one block of images, the same on a local thread and on a cluster's worker."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from numpy.typing import NDArray
+
+from comnivore.arrays import Bools, Floats
+from comnivore.candidates.images.candidate_set import CandidateSet
+from comnivore.candidates.images.masks.source import MaskSource
+from comnivore.candidates.images.picture import Picture
+from comnivore.data.images import open_image
+from comnivore.data.inputs import ImageSource
+
+# The same whatever the encoders, so that an embedding does not depend on the sets beside it.
+# It is twice their usual side, which leaves detail for a crop or zoom.
+_DECODED_SIDE = 448
+
+
+@dataclass(frozen=True)
+class Block:
+    """A few images that all lack the same candidate sets and masks."""
+
+    sources: Sequence[ImageSource]
+    sets: Sequence[CandidateSet]
+    known_masks: Mapping[str, Bools] = field(default_factory=dict)
+    """By the identity of their source, shape (n, side, side)."""
+
+
+def encode_block(block: Block) -> tuple[dict[str, Floats], dict[str, NDArray[Any]]]:
+    """Each candidate set by name, and the masks that had to be found, by their source."""
+    scenes = Scenes(block)
+    vectors = {each.name: each.encoder.encode(scenes.viewed(each)) for each in block.sets}
+    return vectors, scenes.found_masks
+
+
+class Scenes:
+    """A block's images, each decoded once and masked once however many views there are."""
+
+    def __init__(self, block: Block) -> None:
+        self._block = block
+        self._decoded: dict[int | None, list[Picture]] = {}
+        self.found_masks: dict[str, Bools] = {}
+
+    def viewed(self, candidate_set: CandidateSet) -> list[Picture]:
+        """The pictures that the set's encoder is given."""
+        view = candidate_set.view
+        pictures = self._pictures(None if candidate_set.needs_full_size else _DECODED_SIDE)
+        if masks := {source.identity: self._masks(source) for source in view.masks}:
+            pictures = [
+                replace(picture, subjects={key: found[row] for key, found in masks.items()})
+                for row, picture in enumerate(pictures)
+            ]
+        return [view(picture) for picture in pictures]
+
+    def _pictures(self, at_least: int | None) -> list[Picture]:
+        if at_least not in self._decoded:
+            images = [open_image(source, at_least) for source in self._block.sources]
+            self._decoded[at_least] = [
+                Picture(image, original_size=image.info["original_size"]) for image in images
+            ]
+        return self._decoded[at_least]
+
+    def _masks(self, source: MaskSource) -> Bools:
+        if source.identity in self._block.known_masks:
+            return self._block.known_masks[source.identity]
+        if source.identity not in self.found_masks:
+            pictures = self._pictures(_DECODED_SIDE)
+            self.found_masks[source.identity] = source.find(pictures, self._block.sources)
+        return self.found_masks[source.identity]
