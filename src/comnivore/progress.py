@@ -29,7 +29,10 @@ def track(items: Iterable[T], description: str, total: int) -> Iterator[T]:
         return
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     with Progress(*columns, console=Console(stderr=True), redirect_stdout=False) as bar:
-        yield from bar.track(remaining, total, completed=done, description=description)
+        task = bar.add_task(description, total=total, completed=done)
+        for item in remaining:
+            yield item
+            bar.advance(task)
 
 
 @contextmanager
