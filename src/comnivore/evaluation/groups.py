@@ -1,5 +1,6 @@
 """Rows sorted into groups, and means within each."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,18 @@ def cross_groups(columns: pd.DataFrame) -> pd.Categorical:
         for row in columns.iloc[first_rows].itertuples(index=False)
     ]
     return pd.Categorical(np.array(names, dtype=object)[codes], list(dict.fromkeys(names)))
+
+
+def name_groups(
+    label: str, y: NDArray[Any], classes: Sequence[str], attributes: pd.DataFrame
+) -> pd.Categorical | None:
+    """The attributes crossed with the class, if any. None where there are no attributes."""
+    if attributes.columns.empty:
+        return None
+    if classes and label not in attributes:
+        spelled = pd.Categorical.from_codes(y, list(classes))
+        attributes = attributes.assign(**{label: spelled})[[label, *attributes]]
+    return cross_groups(attributes)
 
 
 def group_means(values: NDArray[Any], groups: Ints) -> Floats:

@@ -26,6 +26,16 @@ def wilson_interval(
     return np.where(correct == 0, 0.0, low), np.where(correct == rows, 1.0, high)
 
 
+def wilson_rows(value: Floats, low: Floats, high: Floats) -> Floats:
+    """How many independent rows would give this Wilson interval.
+
+    >>> round(float(wilson_rows(0.9, *wilson_interval(9, 10))), 6)
+    10.0
+    """
+    shrinkage = (low * high + (1 - low) * (1 - high)) / (value**2 + (1 - value) ** 2)
+    return np.asarray(critical_value(LEVEL) ** 2 * shrinkage / (1 - shrinkage))
+
+
 def rmse_interval(
     mean: Floats, variance: Floats, rows: ArrayLike, level: float = LEVEL
 ) -> tuple[Floats, Floats]:

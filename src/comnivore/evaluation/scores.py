@@ -10,7 +10,13 @@ from numpy.typing import NDArray
 
 from comnivore.arrays import Bools, Floats, Ints
 from comnivore.evaluation.groups import group_means
-from comnivore.evaluation.intervals import LEVEL, critical_value, rmse_interval, wilson_interval
+from comnivore.evaluation.intervals import (
+    LEVEL,
+    critical_value,
+    rmse_interval,
+    wilson_interval,
+    wilson_rows,
+)
 
 Metric = Literal["accuracy", "rmse"]
 
@@ -129,7 +135,7 @@ def widen(table: pd.DataFrame, factor: float | Floats, metric: Metric) -> pd.Dat
     """The scores with intervals for standard errors that are `factor` times as large."""
     value = table["value"].to_numpy()
     if metric == "accuracy":
-        rows = table["rows"].to_numpy() / factor**2
+        rows = wilson_rows(value, table["low"].to_numpy(), table["high"].to_numpy()) / factor**2
         low, high = wilson_interval(value * rows, rows)
     else:
         ratio = (table["high"] / value).fillna(1).to_numpy() ** factor

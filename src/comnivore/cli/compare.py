@@ -1,0 +1,75 @@
+"""`comnivore compare`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from comnivore.cli.options import FitOptions
+from comnivore.cli.outputs import check_output
+from comnivore.cli.reading import TrainingData, estimator_options, like, pick, read
+from comnivore.cli.terminal import note, say, show_table, write_file
+from comnivore.estimators.comparison import SCORES, compare
+from comnivore.report.wording import counted, figure
+
+
+def run_compare(
+    data: Path,
+    test: Path,
+    groups: Sequence[str],
+    methods: Sequence[str] | None,
+    seeds: int,
+    as_json: bool,
+    report: Path | None,
+    options: FitOptions,
+) -> None:
+    training = TrainingData.read(data, options, groups)
+    inputs = training.dataset.inputs
+    scored = read(test, groups, label=options.label, split="test", **like(inputs))
+    check_output(report, [data, test, options.val], inputs, scored.inputs)
+    table = compare(
+        **training.arguments(),
+        test=(scored.inputs, scored.labels, scored.columns),
+        methods=methods,
+        seeds=seeds,
+        groups=pick(training.dataset, groups),
+        validation_groups=pick(training.validation, groups),
+        task=training.task,
+        **estimator_options(options),
+    )
+
+    skipped = table["note"] != ""
+    note(*(f"Skipped. {why}" for why in table["note"][skipped]))
+    if report:
+        from comnivore.report.pages import comparison_page
+
+        write_file(report, comparison_page(table))
+    if as_json:
+        print(table.assign(**table.attrs).to_json(orient="records", indent=2), flush=True)
+    else:
+        _show(table[~skipped], worst="worst group" if groups else "worst class")
+
+
+def _show(table: pd.DataFrame, worst: str) -> None:
+    metric, seeds = table.attrs["metric"], table.attrs["seeds"]
+
+    def cell(mean: float, spread: float) -> str:
+        if pd.isna(mean):
+            return ""
+        return figure(mean, metric) + ("" if pd.isna(spread) else f" ± {figure(spread, metric)}")
+
+    rows = [
+        [
+            row["method"],
+            *(cell(row[name], row[f"{name}_sd"]) for name in SCORES),
+            f"{row['seconds']:.1f}",
+            row["labels"],
+        ]
+        for row in table.to_dict("records")
+    ]
+    show_table(
+        ["method", worst, "average", "training mix", "seconds", "labels used"], "lrrrrl", rows
+    )
+    say()
+    what = "Accuracy" if metric == "accuracy" else "RMSE"
+    say(f"{what} on the test data, over {counted(seeds, 'seed')}. Seconds leave out encoding.")

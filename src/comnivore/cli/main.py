@@ -1,0 +1,172 @@
+"""The commands. Each imports its work only when it runs, so that help is instant."""
+
+import io
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from comnivore import __version__
+from comnivore.cli import options as o
+from comnivore.cli.options import FitOptions, argument, option, with_fit_options
+from comnivore.errors import InputError
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Run a command. What the user can mend ends in one line, and Typer keeps Ctrl-C quiet."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        app(arguments, prog_name="comnivore")
+    except (InputError, OSError, MemoryError) as error:
+        from comnivore.cli.terminal import fail
+
+        fail(error)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"comnivore {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _overview(
+    version: Annotated[
+        bool, typer.Option("--version", help="Print the version.", callback=_print_version)
+    ] = False,
+) -> None:
+    """Train models that do not lean on shortcuts, and see which shortcuts your data has."""
+
+
+@app.command()
+def demo(
+    out: Annotated[
+        Path, option("DIR", "Where to leave the model and images, if not comnivore-demo.")
+    ] = Path("comnivore-demo"),
+) -> None:
+    """See it work on coloured digits, offline."""
+    from comnivore.cli.demo import run_demo
+
+    run_demo(out)
+
+
+@app.command()
+@with_fit_options
+def fit(
+    data: o.Data,
+    out: Annotated[Path, option("MODEL", "The folder for the model and its report.")],
+    method: Annotated[str, option("NAME", f"{o.METHOD_NAMES}. The default is auto.")] = "auto",
+    weights: Annotated[
+        Path | None, option("FILE", "Also write each training row's group and weight as CSV.")
+    ] = None,
+    *,
+    options: FitOptions,
+) -> None:
+    """Find the shortcuts in DATA, and fit a model that does not lean on them."""
+    from comnivore.cli.fit import run_fit
+
+    run_fit(data, out, method, weights, options)
+
+
+@app.command()
+def predict(
+    model: o.ModelFolder,
+    data: o.Data,
+    out: Annotated[
+        Path | None, option("FILE", "Write the CSV here instead of printing it.")
+    ] = None,
+    cluster: o.Cluster = None,
+) -> None:
+    """Print each row's prediction and probabilities as CSV, in input order."""
+    from comnivore.cli.predict import run_predict
+
+    run_predict(model, data, out, cluster)
+
+
+@app.command()
+def evaluate(
+    model: o.ModelFolder,
+    data: o.Data,
+    group: o.Groups = None,
+    json: o.Json = False,
+    report: o.Report = None,
+    label: Annotated[
+        str | None, option("COL", "The label's column, if not as in training.")
+    ] = None,
+    cluster: o.Cluster = None,
+) -> None:
+    """Score a model overall, per class and per group."""
+    from comnivore.cli.evaluate import run_evaluate
+
+    run_evaluate(model, data, group or [], label, json, report, cluster)
+
+
+@app.command()
+@with_fit_options
+def compare(
+    data: o.Data,
+    test: Annotated[Path, option("DATA", "The data to score on.")],
+    group: o.Groups = None,
+    method: Annotated[
+        list[str] | None, option("NAME", f"{o.METHOD_NAMES}. The default is all that can run.")
+    ] = None,
+    seeds: Annotated[int, typer.Option(metavar="N", help="Fits of each method.", min=1)] = 3,
+    json: o.Json = False,
+    report: o.Report = None,
+    *,
+    options: FitOptions,
+) -> None:
+    """Fit several methods on the same features, and score them side by side."""
+    from comnivore.cli.compare import run_compare
+
+    run_compare(data, test, group or [], method, seeds, json, report, options)
+
+
+@app.command()
+def discover(
+    table: Annotated[Path, argument("TABLE", "CSV, TSV, Parquet or Excel.")],
+    label: o.Label = None,
+    env: o.Environment = None,
+    nuisance: o.Nuisances = None,
+    ignore: o.Ignored = None,
+    voter: Annotated[
+        list[str] | None,
+        option("NAME", o.VOTER_NAMES),
+    ] = None,
+    fusion: Annotated[
+        str | None, option("NAME", "v (the default), g, majority or reciprocal.")
+    ] = None,
+    out: Annotated[Path | None, option("FILE", "Also write the graph, as .dot or .json.")] = None,
+    report: o.Report = None,
+    seed: o.Seed = 0,
+) -> None:
+    """Fuse several causal graphs of a table, and say what each column is to the label."""
+    from comnivore.cli.discover import run_discover
+
+    run_discover(table, label, env, nuisance or [], ignore or [], voter, fusion, out, report, seed)
+
+
+@app.command()
+def embed(
+    data: o.Data,
+    out: Annotated[Path, option("FILE.npz", "Where to write X, and y if there are labels.")],
+    label: o.Label = None,
+    encoder: o.Encoders = None,
+    view: o.Views = None,
+    precision: o.Precisions = o.Precision.auto,
+    cluster: o.Cluster = None,
+) -> None:
+    """Turn images or texts into embeddings, in input order, which fit can read."""
+    from comnivore.cli.embed import run_embed
+
+    run_embed(data, out, label, encoder or [], view or [], precision, cluster)

@@ -1,0 +1,226 @@
+"""What the classifier and the regressor share."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, ClassVar, Literal, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+from sklearn.exceptions import NotFittedError
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import column_or_1d
+
+from comnivore.arrays import Floats
+from comnivore.candidates.workers import use_cluster
+from comnivore.data.arguments import as_inputs, as_training_set
+from comnivore.data.inputs import Inputs
+from comnivore.data.labels import Task
+from comnivore.errors import InputError
+from comnivore.estimators.fitting import fit_predictor
+from comnivore.estimators.predictor import Predictor
+from comnivore.estimators.saved import SavedReport
+from comnivore.evaluation.scores import Evaluation
+from comnivore.methods.settings import Settings
+from comnivore.report.summary import Summary
+from comnivore.storage.folder import save_model
+
+
+class ComnivoreEstimator(BaseEstimator):  # type: ignore[misc]
+    """The options, `fit`, `evaluate` and `save`. `ComnivoreClassifier` describes the options."""
+
+    _task: ClassVar[Task]
+    _report: Summary | SavedReport
+
+    # With scikit-learn's metadata routing on, these arrive without a call to `set_fit_request`.
+    __metadata_request__fit: ClassVar = {"environments": True, "nuisance": True, "units": True}
+
+    def __init__(
+        self,
+        method: str = "auto",
+        *,
+        encoder: Any = None,
+        view: Any = None,
+        avoid: str | list[str] | None = None,
+        keep: str | list[str] | None = None,
+        nuisance_source: Callable[[Any], Any] | list[Callable[[Any], Any]] | None = None,
+        nodes: Literal["agglomeration", "pca", "ica"] | None = None,
+        voters: Any = None,
+        knowledge: Any = None,
+        captioner: str | None = None,
+        precision: Literal["auto", "fp32"] = "auto",
+        cluster: Any = None,
+        random_state: int | np.random.RandomState | None = 0,
+    ) -> None:
+        self.method = method
+        self.encoder = encoder
+        self.view = view
+        self.avoid = avoid
+        self.keep = keep
+        self.nuisance_source = nuisance_source
+        self.nodes = nodes
+        self.voters = voters
+        self.knowledge = knowledge
+        self.captioner = captioner
+        self.precision = precision
+        self.cluster = cluster
+        self.random_state = random_state
+
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        *,
+        environments: Any = None,
+        nuisance: Any = None,
+        units: Any = None,
+        validation: tuple[Any, ...] | None = None,
+    ) -> Self:
+        """Find the shortcuts in the data, and fit a model that does not lean on them.
+
+        Parameters
+        ----------
+        X : images (paths, PIL images or arrays), texts, a data frame, or an (n, d) array
+        y : shape (n,)
+            Rows with no label are left out.
+        environments : shape (n,), optional
+            Where each row comes from, such as its hospital.
+        nuisance : shape (n,), or a frame or mapping of such columns, optional
+            What the model must not rely on.
+        units : shape (n,), optional
+            What rows share, such as a patient. They stay in one fold.
+        validation : (X, y) or (X, y, environments, nuisance), optional
+            Rows to choose the model by.
+        """
+        if isinstance(y, np.ndarray) and y.shape[1:] == (1,):
+            y = column_or_1d(y, warn=True)
+        training = as_training_set(
+            X,
+            y,
+            task=self._task,
+            environments=environments,
+            nuisance=nuisance,
+            units=units,
+            validation=validation,
+        )
+        self.predictor_, self._report = fit_predictor(training, self._settings())
+        return self
+
+    @property
+    def summary_(self) -> Summary:
+        """What the fit found: `print` it, or read its data frames."""
+        self._predictor()
+        if not isinstance(self._report, Summary):
+            raise AttributeError("A loaded model has no summary. Open report.html in its folder.")
+        return self._report
+
+    @property
+    def shortcuts_(self) -> pd.DataFrame:
+        """A row per suspected shortcut, with what was done about it and why."""
+        return self.summary_.shortcuts
+
+    @property
+    def weights_(self) -> pd.DataFrame:
+        """Each training row's label, group and weight, for training a network of your own."""
+        return self.summary_.rows
+
+    @property
+    def n_features_in_(self) -> int:
+        """The number of columns of the training table or embeddings."""
+        if not (width := self._predictor().width):
+            raise AttributeError("Images and texts have no columns.")
+        return width
+
+    @property
+    def feature_names_in_(self) -> Any:
+        """The names of the training table's columns."""
+        columns = self._predictor().columns
+        if all(name == f"x{place}" for place, name in enumerate(columns)):
+            raise AttributeError("The training data had no column names.")
+        return np.array(columns, dtype=object)
+
+    def evaluate(self, X: Any, y: Any, groups: Any = None) -> Evaluation:
+        """Scores overall, per class and per group, with counts and intervals.
+
+        `groups` is one column, or a frame or mapping of several. They are crossed with the class.
+        """
+        with use_cluster(self.cluster):
+            return self._predictor().evaluate(self._inputs(X), y, groups)
+
+    def save(self, folder: str | Path) -> None:
+        """Write the model and its report to `folder`, which is new, empty or holds a model.
+
+        The report shows examples from the training data. The model loads without it.
+        """
+        save_model(folder, self._predictor(), self._report.files())
+
+    @property
+    def _repr_html_(self) -> Callable[[], str]:
+        if hasattr(self, "predictor_") and (page := self._report.files().get("report.html")):
+            from comnivore.report.pages import framed
+
+            return lambda: framed(page)
+        return super()._repr_html_  # type: ignore[no-any-return]
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
+        page = getattr(self, "_repr_html_", None)
+        return {"text/plain": repr(self)} | ({"text/html": page()} if page else {})
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+    def _predict(self, X: Any) -> Floats:
+        with use_cluster(self.cluster):
+            return self._predictor().predict(self._inputs(X))
+
+    def _predictor(self) -> Predictor:
+        if not hasattr(self, "predictor_"):
+            raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
+        return self.predictor_
+
+    def _inputs(self, X: Any) -> Inputs:
+        """A frame's columns are found by name, and an array's by position."""
+        predictor = self._predictor()
+        inputs = as_inputs(X, predictor.kind)
+        if inputs.kind != "table" or _has_names(X):
+            return inputs
+        if (width := inputs.rows.shape[1]) != predictor.width:
+            raise InputError(
+                f"X has {width} features, but {type(self).__name__} is expecting "
+                f"{predictor.width} features as input."
+            )
+        return Inputs("table", inputs.rows.set_axis(predictor.columns, axis=1))
+
+    def _settings(self) -> Settings:
+        seed = self.random_state
+        if not isinstance(seed, int | np.integer):
+            seed = check_random_state(seed).randint(2**31 - 1)
+        return Settings(
+            method=self.method,
+            encoders=as_tuple(self.encoder),
+            views=as_tuple(self.view),
+            avoid=as_tuple(self.avoid),
+            keep=as_tuple(self.keep),
+            nuisance_sources=as_tuple(self.nuisance_source),
+            nodes=self.nodes,
+            voters=as_tuple(self.voters),
+            knowledge=self.knowledge,
+            captioner=self.captioner,
+            precision=self.precision,
+            cluster=self.cluster,
+            seed=int(seed),
+        )
+
+
+def as_tuple(option: Any) -> tuple[Any, ...]:
+    """An option that was given as nothing, one value or several."""
+    if isinstance(option, list | tuple | np.ndarray | pd.Index):
+        return tuple(option)
+    return () if option is None else (option,)
+
+
+def _has_names(X: Any) -> bool:
+    records = isinstance(X, list) and isinstance(X[0], Mapping)
+    return records or isinstance(X, Mapping) or hasattr(X, "columns")

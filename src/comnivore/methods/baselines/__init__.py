@@ -1,0 +1,1 @@
+"""Published rivals, on the same features as our own methods."""

@@ -1,0 +1,93 @@
+"""One way to choose among a baseline's settings: by the worst group on held-out rows."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from comnivore.arrays import Floats
+from comnivore.data.folds import assign_folds
+from comnivore.end_models.linear import LinearModel
+from comnivore.end_models.mlp import MLP
+from comnivore.evaluation.groups import group_means
+from comnivore.methods.baselines.rows import Rows
+from comnivore.progress import track
+
+Setting: TypeAlias = Mapping[str, float]
+
+
+@dataclass(frozen=True)
+class Trained:
+    """A model on scaled features, and each group's share of its final loss."""
+
+    end_model: LinearModel | MLP
+    shares: Floats
+
+
+Trainer: TypeAlias = Callable[[Rows, Sequence[Setting], int], list[Trained]]
+"""From rows, settings and a seed to a model for each setting."""
+
+
+@dataclass(frozen=True)
+class Choice:
+    """The best setting, and the evidence for it."""
+
+    setting: Setting
+    tried: pd.DataFrame
+    predicted: Floats
+    """The best setting's predictions for the rows that it was scored on."""
+
+
+def grid(**values: Sequence[float]) -> list[Setting]:
+    """Every combination. Ties go to the first, so list the most cautious values first."""
+    return [dict(zip(values, chosen, strict=True)) for chosen in product(*values.values())]
+
+
+def column(settings: Sequence[Setting], name: str) -> Floats:
+    """One value for each setting."""
+    return np.array([setting[name] for setting in settings], dtype=np.float32)
+
+
+def choose(
+    train: Trainer, settings: Sequence[Setting], rows: Rows, validation: Rows | None, seed: int
+) -> Choice:
+    """Score every setting on the validation rows, or else out of fold."""
+    if validation is None:
+        scored, predicted = rows, _out_of_fold(train, settings, rows, seed)
+    else:
+        scored, predicted = validation, _predict(train(rows, settings, seed), validation)
+    errors = predicted.argmax(axis=2) != scored.y if rows.classes else (predicted - scored.y) ** 2
+    by_group = np.array([group_means(row, scored.groups) for row in errors])
+    overall, worst = errors.mean(axis=1), by_group.max(axis=1)
+    best = int(np.lexsort((by_group.mean(axis=1), worst))[0])
+    tried = pd.DataFrame(
+        {
+            "candidate": [_in_words(setting) for setting in settings],
+            "overall": 1 - overall if rows.classes else np.sqrt(overall),
+            "worst_group": 1 - worst if rows.classes else np.sqrt(worst),
+            "chosen": np.arange(len(settings)) == best,
+        }
+    )
+    return Choice(settings[best], tried, predicted[best])
+
+
+def _out_of_fold(train: Trainer, settings: Sequence[Setting], rows: Rows, seed: int) -> Floats:
+    folds = assign_folds(rows.groups, rows.units, seed)
+    held_out = [np.flatnonzero(folds == fold) for fold in np.unique(folds)]
+    blocks = []
+    for indices in track(held_out, "Tuning", len(held_out)):
+        rest = np.delete(np.arange(len(folds)), indices)
+        blocks.append(_predict(train(rows.take(rest), settings, seed), rows.take(indices)))
+    return np.concatenate(blocks, axis=1)[:, np.argsort(np.concatenate(held_out))]
+
+
+def _predict(models: Sequence[Trained], rows: Rows) -> Floats:
+    features = rows.features.astype(np.float64)
+    return np.stack([model.end_model.predict(features) for model in models])
+
+
+def _in_words(setting: Setting) -> str:
+    return ", ".join(f"{name.replace('_', ' ')} {value:g}" for name, value in setting.items())

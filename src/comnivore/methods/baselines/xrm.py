@@ -1,0 +1,71 @@
+"""XRM (Pezeshki et al., 2024): environments found from the mistakes of twin classifiers."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from comnivore.arrays import Floats, Ints
+from comnivore.data.folds import assign_folds
+from comnivore.end_models.linear import LinearModel
+from comnivore.methods.baselines.heads import Heads
+from comnivore.methods.baselines.losses import loss_of
+from comnivore.methods.baselines.rows import Rows
+
+_RATES = np.geomspace(0.003, 3, 7)
+_L2 = 1e-5
+_BATCH = 256
+_FEWEST_STEPS = 1_000
+_EPOCHS = 10
+
+
+@dataclass(frozen=True)
+class Twins:
+    """Two classifiers that have been led to agree on the shortcut."""
+
+    models: list[LinearModel]
+
+    def split(self, rows: Rows) -> Rows:
+        """The rows that either twin gets wrong become environment 1, and the rest 0."""
+        wrong = [model.predict(rows.features).argmax(axis=1) != rows.y for model in self.models]
+        return replace(rows, environments=np.any(wrong, axis=0).astype(int))
+
+
+def train_twins(rows: Rows, seed: int) -> Twins:
+    """Each twin learns half the rows, whose labels drift to the other's confident predictions.
+
+    A pair is trained at each learning rate, and the one that changed most labels is kept.
+    """
+    rng = np.random.default_rng(seed)
+    owner = assign_folds(rows.y, rows.units, seed, count=2)
+    heads = Heads(rows.features.shape[1], rows.classes, np.full(2 * len(_RATES), _L2))
+    labels = np.tile(rows.y, (len(_RATES), 1))
+    for _ in range(max(_FEWEST_STEPS, _EPOCHS * len(owner) // _BATCH)):
+        batch = rng.choice(len(owner), min(_BATCH, len(owner)), replace=False)
+        features, current = rows.features[batch], labels[:, batch]
+        loss = loss_of(heads.outputs(features), np.tile(current, (2, 1)))
+        weights = _class_balance(current, rows.classes)
+        owned = np.concatenate([weights * (owner[batch] == twin) for twin in (0, 1)])
+        heads.step(features, loss.gradient * owned[:, None], np.tile(_RATES, 2))
+        first, second = np.split(loss.predicted, 2)
+        labels[:, batch] = _flip(current, np.where(owner[batch] == 0, second, first), rng)
+    return Twins(heads.models()[_most_flipped(labels, rows.y) :: len(_RATES)])
+
+
+def _class_balance(labels: Ints, classes: int) -> Floats:
+    cells = labels + classes * np.arange(len(labels))[:, None]
+    return np.asarray(1 / (classes * np.bincount(cells.ravel())[cells]))
+
+
+def _flip(labels: Ints, held_out: Floats, rng: np.random.Generator) -> Ints:
+    """Take the held-out prediction, never at chance confidence and always at full confidence."""
+    classes = held_out.shape[1]
+    chance = (held_out.max(axis=1) * classes - 1) / (classes - 1)
+    return np.where(rng.random(labels.shape) < chance, held_out.argmax(axis=1), labels)
+
+
+def _most_flipped(labels: Ints, y: Ints) -> int:
+    """Pairs that relabelled most of some class have collapsed, and count only as a last resort."""
+    flipped = labels != y
+    collapsed = np.any([flipped[:, y == k].mean(axis=1) > 0.5 for k in np.unique(y)], axis=0)
+    share = flipped.mean(axis=1)
+    return int(np.where(collapsed, -share, share).argmax())
