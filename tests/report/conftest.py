@@ -8,6 +8,8 @@ import pytest
 from comnivore.candidates.featurizer import Embeddings
 from comnivore.data.inputs import Inputs
 from comnivore.data.training_set import TrainingSet
+from comnivore.discovery.result import Discovery, Verdict
+from comnivore.fusion.fused import Reliability
 from comnivore.methods.findings import Findings, Shortcut
 from comnivore.methods.model import Model
 from comnivore.methods.settings import Settings
@@ -94,3 +96,31 @@ def fit():
 @pytest.fixture(scope="session")
 def summary_of():
     return make_summary
+
+
+@pytest.fixture(scope="session")
+def discovery_of():
+    def build(names, edges, label=None):
+        """`edges` are pairs of indices. The first feature is a shortcut, the rest are causes."""
+        adjacency = np.zeros((len(names), len(names)), dtype=int)
+        for source, target in edges:
+            adjacency[source, target] = 1
+        features = [name for name in names if label not in (None, name)]
+        voters = [f"{names[0]} voter {k}" for k in range(12)]
+        return Discovery(
+            names=tuple(names),
+            adjacency=adjacency,
+            edge_probability=adjacency * 0.9,
+            link_probability=np.maximum(adjacency, adjacency.T) * 0.9,
+            label=label,
+            features=tuple(
+                Verdict(name, "cause" if k else "shortcut", 0.9, f"It acts on {label}.")
+                for k, name in enumerate(features)
+            ),
+            voters=tuple(Reliability(voter, 0.8, 0.99, np.nan, 1 / 12) for voter in voters),
+            claims={voter: dict.fromkeys(features, "cause") for voter in voters},
+            abstentions={"exact": f"{names[0]} is constant."},
+            notes=(f"{names[0]} was set aside.",),
+        )
+
+    return build

@@ -58,7 +58,7 @@ def lay_out(discovery: Discovery) -> Drawing:
     linked = (discovery.adjacency + discovery.adjacency.T) > 0
     ranked = _by_relevance(discovery, linked)
     around = _neighbours_together(ranked[:_MOST_NODES], linked)
-    height = max((len(around) + 1) // 2, 2) * _ROW
+    height = max((len(around) + 1) // 2, 3) * _ROW
     places = dict(
         zip((discovery.names[i] for i in around), _ring(len(around), height), strict=True)
     )

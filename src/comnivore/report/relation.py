@@ -43,7 +43,8 @@ def bands(values: pd.Series, count: int) -> pd.Categorical:
         return _named(codes, [*names, "other"]).remove_unused_categories()
     numbers = values.to_numpy(dtype=float, na_value=np.nan)
     finite = numbers[np.isfinite(numbers)]
-    cuts = np.unique(np.quantile(finite, np.arange(1, count) / count, method="lower"))
+    quantiles = np.quantile(finite, np.arange(1, count) / count, method="lower")
+    cuts = np.unique(quantiles.clip(max=finite[finite < finite.max()].max()))
     ends = _distinct_spellings(cuts.tolist())
     names = [*(f"≤ {end}" for end in ends), f"> {ends[-1]}"]
     codes = np.where(np.isnan(numbers), -1, cuts.searchsorted(numbers))

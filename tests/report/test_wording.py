@@ -1,0 +1,56 @@
+from dataclasses import replace
+
+import pytest
+
+from comnivore.methods.findings import Findings
+from comnivore.methods.settings import Settings
+
+
+def test_the_lines_say_what_was_found_what_was_done_and_the_effect(fit, summary_of):
+    assert summary_of(*fit(), notes=("A column leaks the label.",)).lines() == [
+        "Shortcut found: background. The model was trained not to rely on it.",
+        "  background (ocean): goes very strongly with the label. "
+        "Rows that go against background were given more weight.",
+        "Estimated accuracy on held-out rows (95% intervals, groups inferred):",
+        "  worst group  100% (72.2% to 100%); ordinary training 0.0% (0.0% to 33.4%)",
+        "  overall      100% (99.0% to 100%); ordinary training 95.0% (92.4% to 96.7%)",
+        "Note: A column leaks the label.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("change", "start", "phrase"),
+    [
+        ({"outcome": "unconfirmed"}, "Likely shortcut: background.", "data cannot confirm"),
+        ({"outcome": "left alone"}, "No shortcut found.", "left it alone"),
+        ({"outcome": "kept"}, "No shortcut treated.", "You chose to keep background"),
+        ({"strength": 0.02}, "Guarded against background.", "has little to do with it"),
+    ],
+)
+def test_each_outcome_is_told_as_plainly(fit, summary_of, change, start, phrase):
+    training, findings = fit()
+    shortcuts = (replace(findings.shortcuts[0], **change),)
+    first = summary_of(training, findings, shortcuts=shortcuts).lines()[0]
+    assert first.startswith(start)
+    assert phrase in first
+
+
+def test_a_method_that_does_not_look_never_claims_that_there_is_no_shortcut(fit, summary_of):
+    training, findings = fit()
+    plain = Findings(held_out=findings.held_out, ordinary_held_out=findings.held_out)
+    lines = summary_of(training, plain, settings=Settings(method="erm")).lines()
+    assert lines[0].startswith("Trained with erm.")
+    assert not any("ordinary training" in line for line in lines)
+    assert summary_of(training, plain).lines()[0].startswith("No shortcut found.")
+
+
+def test_many_shortcuts_still_take_a_few_lines(fit, summary_of):
+    training, findings = fit()
+    shortcuts = tuple(replace(findings.shortcuts[0], name=f"x{k}") for k in range(100))
+    lines = summary_of(training, findings, shortcuts=shortcuts).lines()
+    assert lines[0].startswith("Shortcuts found: x0, x1, x2 and 97 more.")
+    assert len(lines) == 10
+
+
+def test_a_name_cannot_steer_the_terminal(fit, summary_of):
+    assert all(line.isprintable() for line in summary_of(*fit(name="a\x1b[2J\nb")).lines())
