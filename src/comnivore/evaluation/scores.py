@@ -57,6 +57,7 @@ class Evaluation:
         if table.empty:
             return self.overall
         worst = np.argmin if self.metric == "accuracy" else np.argmax
+        table = table.sort_values("rows", kind="stable")  # A tie goes to the smaller group.
         row = table.iloc[worst(table["value"])]
         bad, good = ("low", "high") if self.metric == "accuracy" else ("high", "low")
         ends = {end: table[end].iloc[worst(table[end])] for end in (bad, good)}

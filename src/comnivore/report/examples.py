@@ -72,11 +72,13 @@ class Examples:
 
     def _draw_views(self, row: int) -> dict[str, Thumbnail]:
         draw = getattr(self._featurizer, "pictures", None)
-        if draw is None or (original := self.thumbnail(row)) is None:
+        try:
+            pictures = draw(self._rows[row]) if draw else {}
+            if pictures and "original" not in pictures:
+                pictures = {"original": open_image(self._rows[row], at_least=_SIDE), **pictures}
+        except InputError:
             return {}
-        views = {name: _thumbnail(view) for name, view in draw(self._rows[row]).items()}
-        views.pop("original", None)
-        return {"original": original, **views} if views else {}
+        return {name: _thumbnail(view) for name, view in pictures.items() if len(pictures) > 1}
 
 
 def _thumbnail(image: Image.Image) -> Thumbnail:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 def fit_page(summary: "Summary") -> str:
     """The report of a fit."""
-    examples = Examples(summary.examples, summary.featurizer)
+    examples = Examples(summary.examples, summary.findings.featurizer or summary.featurizer)
     return _render("fit.html", summary=summary, examples=examples)
 
 
@@ -68,6 +68,7 @@ def _templates() -> Environment:
         interval=wording.interval,
         counted=wording.counted,
         duration=wording.duration,
+        chance=wording.chance,
         percent="{:.0%}".format,
         position="{:.2%}".format,
         thousands="{:,}".format,

@@ -43,6 +43,7 @@ class Summary:
     labels: Labels
     findings: Findings
     featurizer: Featurizer
+    """The model's own."""
     profiles: tuple[Profile, ...]
     examples: Mapping[int, Any]
     """Images or texts, by their position in the training set."""

@@ -107,6 +107,15 @@ def interval(score: Score, metric: Metric) -> str:
     return f"{figure(score.low, metric)} to {figure(score.high, metric)}"
 
 
+def chance(probability: float) -> str:
+    """An estimated probability, which never claims certainty.
+
+    >>> chance(0.826), chance(1.0)
+    ('83%', '>99%')
+    """
+    return ">99%" if probability > 0.995 else f"{probability:.0%}"
+
+
 def counted(count: int, noun: str) -> str:
     """A count with its noun.
 
