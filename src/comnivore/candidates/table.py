@@ -3,15 +3,14 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from comnivore.arrays import Floats, Ints
 from comnivore.candidates.featurizer import Features
-from comnivore.data.columns import align_columns
-from comnivore.errors import InputError
+from comnivore.data.cells import as_dates, as_numbers, category_text
+from comnivore.data.columns import align_columns, name_key
 from comnivore.storage.parts import part
 
 DENSE = "table"
@@ -24,7 +23,7 @@ _MOST_ONE_HOT = 64
 _FURTHEST_DENSE = 30.0
 _FURTHEST_CELL = 1e30
 _FEWEST_ROWS_TO_JUDGE = 20
-_TRUTH = {"true": "1", "false": "0"}
+_TRUTH = {"True": "1", "False": "0"}
 _ID_NAME = re.compile(r"(?i:^(unnamed: \d+|index|row|#)$|(^|[ _.-])id$)|[a-z](Id|ID)$")
 
 
@@ -67,8 +66,8 @@ class CategoryColumn:
     def cells(self, values: pd.Series) -> Floats:
         exact = {level: code for code, level in enumerate(self.levels)}
         loose = {_loosely(level): exact[level] for level in reversed(self.levels)}
-        rows, seen = pd.factorize(values)
-        codes = [exact.get(str(value), loose.get(_loosely(value), np.nan)) for value in seen]
+        rows, seen = pd.factorize(category_text(values))
+        codes = [exact.get(text, loose.get(_loosely(text), np.nan)) for text in seen]
         return np.asarray(np.array([*codes, np.nan])[rows])
 
     def dense(self, cells: Floats) -> Floats:
@@ -93,8 +92,12 @@ class TableFeatures:
         return np.repeat(np.arange(len(self.columns)), [column.width for column in self.columns])
 
     @property
-    def categorical(self) -> list[int]:
-        """The positions of the columns that hold categories."""
+    def categorical(self) -> tuple[str, ...]:
+        """The names of the columns that hold categories."""
+        return tuple(self.columns[j].name for j in self.categorical_positions)
+
+    @property
+    def categorical_positions(self) -> list[int]:
         return [j for j, column in enumerate(self.columns) if isinstance(column, CategoryColumn)]
 
     def transform(self, rows: pd.DataFrame) -> dict[str, Features]:
@@ -124,7 +127,8 @@ class TableFeatures:
 
 def fit_table_features(frame: pd.DataFrame, keep: Collection[str] = ()) -> TableFeatures:
     """Features from each column but those that identify the rows, unless `keep` names them."""
-    names = [name for name in frame if name in keep or not identifies_rows(frame[name])]
+    kept = set(map(name_key, keep))
+    names = [name for name in frame if name_key(name) in kept or not identifies_rows(frame[name])]
     # One column of counting numbers is still better than no feature at all.
     return TableFeatures(tuple(_fit_column(frame[name]) for name in names or frame))
 
@@ -156,7 +160,7 @@ def identifies_rows(values: pd.Series) -> bool:
 def _fit_column(values: pd.Series) -> NumberColumn | CategoryColumn:
     name, dates = str(values.name), _is_dates(values)
     if not dates and not _is_numbers(values):
-        counts = values.dropna().astype(str).value_counts().sort_index()
+        counts = category_text(values).value_counts().sort_index()
         common = counts[counts >= 2].sort_values(ascending=False, kind="stable")
         return CategoryColumn(name, tuple(common.index[:_MOST_LEVELS]))
     numbers = _as_numbers(values, dates)
@@ -182,28 +186,19 @@ def _is_dates(values: pd.Series) -> bool:
 
 def _as_numbers(values: pd.Series, dates: bool) -> Floats:
     """Floats, with NaN for a missing or infinite cell. Dates and durations become days."""
+    if dates:
+        values = as_dates(values) - pd.Timestamp(0)
     if pd.api.types.is_timedelta64_dtype(values):
-        parsed = values / pd.Timedelta(days=1)
-    elif dates:
-        moments = pd.to_datetime(values, errors="coerce", utc=True, format="ISO8601")
-        parsed = (moments - pd.Timestamp(0, tz="UTC")) / pd.Timedelta(days=1)
-    elif pd.api.types.is_numeric_dtype(values):
-        parsed = values
-    else:
-        parsed = pd.to_numeric(values.astype("string").str.lower().replace(_TRUTH), "coerce")
-    if parsed is not values and (unread := parsed.isna() & values.notna()).any():
-        raise InputError(
-            f"Column {values.name!r} held {'dates' if dates else 'numbers'} in training, "
-            f"but here it holds {str(values[unread].iloc[0])!r}."
-        )
-    numbers = parsed.to_numpy(dtype=float, na_value=np.nan)
+        values = values / pd.Timedelta(days=1)
+    elif not pd.api.types.is_numeric_dtype(values):
+        values = as_numbers(category_text(values).replace(_TRUTH))
+    numbers = values.to_numpy(dtype=float, na_value=np.nan)
     return np.where(np.isfinite(numbers), numbers, np.nan)
 
 
-def _loosely(value: Any) -> float | str:
-    """What stays of a category in a file that reads "01" as 1.0, or "TRUE" as True."""
-    text = str(value).strip().casefold()
+def _loosely(text: str) -> float | str:
+    """What stays of a category in a file that reads "01" as 1, or spells it in capitals."""
     try:
         return float(text)
     except ValueError:
-        return text
+        return text.casefold()

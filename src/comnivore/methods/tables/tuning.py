@@ -47,7 +47,7 @@ def tune_end_models(features: TableFeatures, training: TrainingSet, task: Task) 
     linear, fit_linear = tune_linear(sets[DENSE], task)
     options = [("linear model", linear, None, fit_linear)]
     if can_grow_trees(task):
-        trees, fit_trees = tune_trees(sets[CELLS], features.categorical, task)
+        trees, fit_trees = tune_trees(sets[CELLS], features.categorical_positions, task)
         options += [
             ("boosted trees", trees, fit_trees, None),
             ("average of trees and a linear model", (trees + linear) / 2, fit_trees, fit_linear),

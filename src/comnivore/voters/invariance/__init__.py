@@ -1,0 +1,1 @@
+"""Voters that compare environments."""

@@ -1,0 +1,113 @@
+"""Each column's relation to the label, reduced to one number on either side."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import chdtrc
+
+from comnivore.arrays import Bools, Floats
+from comnivore.voters.invariance.sample import Environments, Sample, whitener
+
+_ALPHA = 1e-3
+_WEAKEST = 5e-4
+_LINEAR_SHARE = 0.6
+
+
+@dataclass(frozen=True, eq=False)
+class Tie:
+    """A column that goes with the label inside environments."""
+
+    column: int
+    score: Floats
+    """The column, or the function of it that says most about the label, standardised."""
+    known: Bools
+    """The rows in which the score has a value; it is 0 in the others."""
+    target: Floats
+    """The label, or 0 and 1 for the two sets of classes that the column tells apart best."""
+    strength: float
+    """The share of variance that the two have in common."""
+
+
+@dataclass(frozen=True)
+class _Covariances:
+    """Shape (environments, terms, label terms), scaled so that noise has unit variance."""
+
+    each: Floats
+    shares: Floats
+
+    @classmethod
+    def of(cls, terms: Floats, label: Floats, environments: Environments) -> "_Covariances":
+        pairs = zip(environments.split(terms), environments.split(label), strict=True)
+        each = np.array([left.T @ right / np.sqrt(len(left)) for left, right in pairs])
+        return cls(each, np.sqrt(environments.sizes / len(terms)))
+
+    @property
+    def pooled(self) -> Floats:
+        return np.tensordot(self.shares, self.each, 1)
+
+    def is_real(self) -> bool:
+        return min(_p_value(self.each), _p_value(self.pooled)) < _ALPHA
+
+    def leading(self, axis: int) -> Floats:
+        """The direction in which environments differ, if they do much; else the one they share."""
+        changes = self.each - self.shares[:, None, None] * self.pooled
+        # Far past chance, since a direction picked from noise would pass the tests that follow.
+        real = _energy(changes) > 6 * np.sqrt(2 * changes.size)
+        differ = real and _energy(changes) > _energy(self.pooled) / 4
+        stack = np.moveaxis(changes if differ else self.pooled[None], axis, 0)
+        flat = stack.reshape(len(stack), -1)
+        return np.asarray(np.linalg.eigh(flat @ flat.T)[1][:, -1])
+
+
+def find_ties(sample: Sample) -> list[Tie]:
+    """A tie for each column that goes with the label inside environments, strongest first."""
+    centred = sample.environments.centre(sample.label)
+    to_white = whitener(centred)
+    label = centred @ to_white
+    found = (_tie(sample, column, label, to_white) for column in range(sample.cells.shape[1]))
+    return sorted(filter(None, found), key=lambda tie: -tie.strength)
+
+
+def _tie(sample: Sample, column: int, label: Floats, label_to_white: Floats) -> Tie | None:
+    environments, basis = sample.environments, sample.basis(column, knots=5)
+    centred = environments.centre(basis)
+    to_white = whitener(centred)
+    if to_white.size == 0 or label.size == 0:
+        return None
+    terms = centred @ to_white
+    curved = _Covariances.of(terms, label, environments)
+    first = centred[:, :1] / (centred[:, 0].std() or 1.0)
+    straight = _Covariances.of(first, label, environments)
+    is_number = column not in sample.categorical
+    linear = is_number and _energy(straight.each) > _LINEAR_SHARE * _energy(curved.each)
+    best = straight if linear else curved
+    strength = max(_energy(best.each), _energy(best.pooled)) / len(sample)
+    if strength < _WEAKEST or not best.is_real():
+        return None
+    target = sample.y.astype(float)
+    if sample.classes > 2:
+        side = (label_to_white @ best.leading(axis=2))[sample.y]
+        target = np.asarray(side > side.mean(), dtype=float)
+    if linear:
+        score, known = basis[:, 0], ~np.isnan(sample.cells[:, column])
+    else:
+        white_target = environments.centre(target)[:, None]
+        white_target /= white_target.std() or 1.0
+        direction = _Covariances.of(terms, white_target, environments).leading(axis=1)
+        score, known = basis @ (to_white @ direction), np.ones(len(sample), dtype=bool)
+    score = np.where(known, (score - score[known].mean()) / (score[known].std() or 1.0), 0.0)
+    return Tie(column, score, known, target, min(strength, 1.0))
+
+
+def scores_of(ties: list[Tie], rows: int) -> Floats:
+    """Shape (rows, ties), even where there is no tie."""
+    return np.array([tie.score for tie in ties]).reshape(len(ties), rows).T
+
+
+def _energy(covariances: Floats) -> float:
+    """The sum of squares, less what noise alone would give."""
+    return float((covariances**2).sum() - covariances.size)
+
+
+def _p_value(covariances: Floats) -> float:
+    return float(chdtrc(covariances.size, (covariances**2).sum()))
