@@ -13,6 +13,7 @@ _GAP = rf"(?:[^\w{_SINGLES}{_SIGNS}]|_)*"
 WORD = re.compile(rf"{_LETTER}+|[{_SINGLES}]")
 SENTENCE_END = re.compile(r"(?<=[.!?\u2026\u0964])\s+|(?<=[.!?][\"')\]])\s+|(?<=\u3002)|\n")
 _LINE_BREAK = re.compile(r"\r\n?|<br\s*/?>", re.IGNORECASE)
+_STOCK_LENGTH = 4
 
 
 def tidy(text: str) -> str:
@@ -38,13 +39,18 @@ def split_sentences(text: str) -> list[str]:
     return [" ".join(words) for piece in SENTENCE_END.split(text) if (words := piece.split())]
 
 
+def is_stock(phrase: str) -> bool:
+    """Whether a phrase is too long for many writers to have hit on it by themselves."""
+    return len(WORD.findall(phrase)) >= _STOCK_LENGTH
+
+
 def phrase_pattern(*phrases: str) -> re.Pattern[str]:
     """Matches any of the phrases as whole words, whatever their case, spacing and punctuation."""
     patterns = [
         _GAP.join(map(_word_pattern, WORD.findall(phrase))) or re.escape(phrase.strip())
         for phrase in sorted(map(tidy, phrases), key=len, reverse=True)
     ]
-    return re.compile("|".join(patterns) or "(?!)", re.IGNORECASE)
+    return re.compile("|".join(patterns), re.IGNORECASE)
 
 
 def _word_pattern(word: str) -> str:

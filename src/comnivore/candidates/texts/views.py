@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 from comnivore.arrays import Floats
 from comnivore.candidates.texts.encoder import SentenceEncoder
-from comnivore.candidates.texts.splitting import phrase_pattern, split_sentences, tidy
+from comnivore.candidates.texts.splitting import is_stock, phrase_pattern, split_sentences, tidy
 from comnivore.errors import InputError
 from comnivore.storage.parts import part
 from comnivore.storage.supplied import Supplied
@@ -47,13 +47,12 @@ class Mask:
     paraphrases: tuple[Paraphrases, ...] = ()
 
     def __call__(self, texts: Sequence[str]) -> list[str]:
-        masked = list(texts)
-        if self.phrases:
-            pattern = phrase_pattern(*self.phrases)
-            masked = [_without(pattern, text) for text in masked]
+        # A stock phrase goes first, so that a sentence that it was glued to survives. Short ones
+        # go last, so that a paraphrase is still whole when it is judged.
+        masked = _delete([phrase for phrase in self.phrases if is_stock(phrase)], texts)
         for paraphrases in self.paraphrases:
             masked = paraphrases.remove(masked)
-        return masked
+        return _delete([phrase for phrase in self.phrases if not is_stock(phrase)], masked)
 
 
 @part("own text view")
@@ -108,7 +107,13 @@ def parse_text_view(view: Any) -> TextView:
     return ORIGINAL
 
 
-def _without(pattern: re.Pattern[str], text: str) -> str:
+def _delete(phrases: Sequence[str], texts: Sequence[str]) -> list[str]:
     """A phrase that opens a sentence takes its punctuation with it."""
-    marked, count = pattern.subn("\0", text)
-    return _OPENING.sub("", marked).replace("\0", "").strip() if count else text
+    if not phrases:
+        return list(texts)
+    pattern = phrase_pattern(*phrases)
+    marked = (pattern.subn("\0", text) for text in texts)
+    return [
+        _OPENING.sub("", text).replace("\0", "").strip() if count else text
+        for text, count in marked
+    ]

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.stats import hypergeom
 
 from comnivore.arrays import Bools, Ints
+from comnivore.candidates.texts.splitting import is_stock
 from comnivore.nuisances.texts.phrases import Phrase, association, favoured_class
 
 _MOST_PHRASES = 150
@@ -43,7 +44,7 @@ def gather_families(phrases: Sequence[Phrase], classes: Ints) -> list[Family]:
 
 
 def _next_relative(family: Family, free: Sequence[Phrase], own: Bools) -> int | None:
-    """Ordinary words keep company by chance; only stock phrases have relatives."""
+    """The index of a piece of the family, or else of an alternative. A lone word has none."""
     if not free or not any(phrase.length > 1 for phrase in family.phrases):
         return None
     sentences = np.concatenate([phrase.sentences for phrase in family.phrases])
@@ -58,6 +59,6 @@ def _alternative(rows: Bools, free: Sequence[Phrase], own: Bools) -> int | None:
     others = np.array([phrase.rows[own] for phrase in free])
     sizes, shared = others.sum(axis=1), others[:, rows].sum(axis=1)
     chance = hypergeom.cdf(shared, len(rows), rows.sum(), sizes)
-    level = np.array([0.3 if phrase.is_stock else 0.001 for phrase in free])
+    level = np.array([0.3 if is_stock(phrase.text) else 0.001 for phrase in free])
     fits = (shared <= 0.25 * sizes * rows.mean()) & (chance < level)
     return int(np.argmin(np.where(fits, chance, 1))) if fits.any() else None

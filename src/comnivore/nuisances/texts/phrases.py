@@ -7,11 +7,10 @@ import numpy as np
 from scipy.special import chdtri
 
 from comnivore.arrays import Bools, Floats, Ints
-from comnivore.candidates.texts.splitting import SENTENCE_END, WORD
+from comnivore.candidates.texts.splitting import SENTENCE_END, WORD, is_stock
 
 FEWEST_TEXTS = 5
 LONGEST = 40
-STOCK_LENGTH = 4
 _MOST_OF_A_LENGTH = 300
 
 
@@ -24,11 +23,6 @@ class Phrase:
     rows: Bools
     sentences: Ints
     """The sentence in which each occurrence starts, numbered through all texts."""
-
-    @property
-    def is_stock(self) -> bool:
-        """Too long for many writers to have hit on it by themselves."""
-        return self.length >= STOCK_LENGTH
 
 
 def find_phrases(texts: Sequence[str], classes: Ints) -> list[Phrase]:
@@ -101,7 +95,7 @@ class _Corpus:
         pieces[-1] = pieces[-1][: self._last[last]]
         pieces[0] = pieces[0][self._first[first] :]
         text = " ".join(" ".join(pieces).split())
-        return text if len(span) >= STOCK_LENGTH else text.lower()
+        return text if is_stock(text) else text.lower()
 
 
 def _significant_runs(corpus: _Corpus, classes: Ints) -> Iterator[_Run]:
