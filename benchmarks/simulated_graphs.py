@@ -76,7 +76,7 @@ def dense_table(size, rows, seed=0):
 
 
 def pair_errors(marks, true_marks):
-    """Pairs whose edge is missing, extra or differently directed: the structural Hamming distance."""
+    """The structural Hamming distance: pairs whose edge is missing, extra or directed otherwise."""
     wrong = adjacency_from_marks(marks) != adjacency_from_marks(true_marks)
     wrong |= (marks != 0) != (true_marks != 0)
     return int(np.triu(wrong | wrong.T).sum())

@@ -70,6 +70,8 @@ Column = NumberColumn | CategoryColumn
 
 def as_column(values: pd.Series) -> Column:
     """Numbers, dates and durations are numeric; everything else is categorical."""
+    if values.dtype == object:
+        values = values.infer_objects()
     if values.dtype.kind in "mM":
         values = (values - values.min()) / pd.Timedelta(seconds=1)
     if values.dtype.kind in "iuf":

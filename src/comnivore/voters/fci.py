@@ -75,6 +75,7 @@ class _DistantSearch:
             nodes = pending.pop()
             if nodes not in seen:
                 seen.add(nodes)
+                self._test.budget.spend(self._test.size)  # Forming the set outlasts its test.
                 yield nodes
                 pending += [self._close(nodes, 1 << more) for more in members(neighbours & ~nodes)]
 
@@ -98,7 +99,7 @@ class _DistantSearch:
         """The least set with these nodes that holds the separator of each of its pairs."""
         start = nodes = closed | more
         while nodes != closed and nodes not in self._closures:
-            newest = next(members(nodes & ~closed))
+            newest = (nodes & ~closed).bit_length() - 1
             separators = self._separator[newest]
             for node in members(nodes):
                 nodes |= separators[node]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from heapq import merge
 
 import numpy as np
@@ -15,7 +16,7 @@ from comnivore.voters.vote import Marks
 
 _MOST_VARIABLES = 300
 # Equivalent moves score the same but for rounding, which must not choose between them.
-_DIGITS = 10
+_DIGITS = 12
 
 Move = tuple[float, int, int, int]
 """Minus the gain, the edge's tail and head, and the neighbours of the head that act as parents."""
@@ -53,8 +54,9 @@ class _Search:
 
     def insert_best(self) -> bool:
         onward = self.graph.onward()
+        downstream = cache(lambda head, clique: reachable(head, onward, avoiding=clique))
         for _, tail, head, clique in self._ranked(self._insertions):
-            if not reachable(head, onward, avoiding=clique) >> tail & 1:
+            if not downstream(head, clique) >> tail & 1:
                 for node in members(clique & ~self.graph.adjacent[tail]):
                     self.graph.direct(node, head)
                 self.graph.direct(tail, head)
@@ -73,7 +75,7 @@ class _Search:
         return False
 
     def _ranked(self, moves_into: Callable[[int], Iterator[Move]]) -> Iterator[Move]:
-        """All moves that gain, best first. A head's moves are kept until its surroundings change."""
+        """All moves that gain, best first. A head's are kept until its surroundings change."""
         graph = self.graph
         for head in range(self.size):
             neighbours = graph.neighbours(head)

@@ -1,7 +1,7 @@
-"""Partially directed graphs, and the rules that orient them. A set of nodes is an integer's bits."""
+"""Partially directed graphs and the rules that orient them. Sets of nodes are integers' bits."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -10,16 +10,18 @@ from comnivore.arrays import Bools
 from comnivore.voters.vote import Mark, Marks
 
 
-def members(nodes: int) -> Iterator[int]:
-    """The nodes of a set, in rising order.
+@lru_cache(maxsize=2**14)
+def members(nodes: int) -> tuple[int, ...]:
+    """The nodes of a set, in rising order. Searches ask for the same sets again and again.
 
-    >>> list(members(0b1010))
-    [1, 3]
+    >>> members(0b1010)
+    (1, 3)
     """
+    found = []
     while nodes:
-        lowest = nodes & -nodes
-        yield lowest.bit_length() - 1
-        nodes ^= lowest
+        found.append((nodes & -nodes).bit_length() - 1)
+        nodes &= nodes - 1
+    return tuple(found)
 
 
 def as_sets(matrix: Bools) -> list[int]:
@@ -40,11 +42,10 @@ def reachable(start: int, steps: list[int], avoiding: int = 0) -> int:
     """`start` and all that `steps`, a set for each node, lead to without entering `avoiding`."""
     seen = frontier = 1 << start
     while frontier:
-        found = 0
-        for node in members(frontier):
-            found |= steps[node]
-        frontier = found & ~seen & ~avoiding
-        seen |= frontier
+        node = frontier.bit_length() - 1
+        found = steps[node] & ~(seen | avoiding)
+        frontier ^= 1 << node | found
+        seen |= found
     return seen
 
 
@@ -108,16 +109,11 @@ class PartialGraph:
 
     def complete(self) -> None:
         """Become the CPDAG with the same skeleton and the same unshielded colliders."""
-        colliding = [
-            (tail, head)
-            for head, parents in enumerate(self.parents)
-            for tail in members(parents)
-            if parents & ~self.adjacent[tail] != 1 << tail
-        ]
-        self.parents, self.children = [0] * len(self.parents), [0] * len(self.parents)
-        for tail, head in colliding:
-            self.parents[head] |= 1 << tail
-            self.children[tail] |= 1 << head
+        for head, parents in enumerate(self.parents):
+            for tail in members(parents):
+                if parents & ~self.adjacent[tail] == 1 << tail:
+                    self.parents[head] ^= 1 << tail
+                    self.children[tail] ^= 1 << head
         self.apply_meek_rules(consistent=True)
 
     def apply_meek_rules(self, *, consistent: bool = False) -> None:

@@ -46,20 +46,20 @@ class IndependenceTest:
         alpha, effect = settings.alpha, float(settings.min_effect)
         limits = -quantile(alpha / 2), -quantile(alpha), effect
         self._data = correlations.matrix, correlations.starts, correlations.shared_rows, limits
-        self._budget = Budget(settings.max_tests, "independence tests")
+        self.budget = Budget(settings.max_tests, "independence tests")
         room = len(correlations.matrix) + correlations.widths.max()
         self._scratch = np.empty((4, room), dtype=np.intp)
         self._work = np.empty((room, room))
 
     def dependence(self, x: int, y: int, given: Iterable[int]) -> float:
         nodes = np.array([*given, x, y])
-        self._budget.spend(_cost(len(nodes)))
+        self.budget.spend(_cost(len(nodes)))
         return kernels.dependence(*self._data, nodes, len(nodes), self._scratch[0], self._work)
 
     def weakest(self, pairs: Ints, pools: Bools, size: int) -> tuple[Floats, Ints]:
         """Each pair's least dependence given `size` nodes of its pool, and those nodes."""
         tests = sum(comb(count, size) for count in pools.sum(axis=1).tolist())
-        self._budget.spend(tests * _cost(size + 2))
+        self.budget.spend(tests * _cost(size + 2))
         weakest = np.full(len(pairs), np.inf)
         separators = np.zeros((len(pairs), size), dtype=np.intp)
         pairs = np.ascontiguousarray(pairs)

@@ -16,8 +16,12 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def kernel(function: Function) -> Function:
-    """Compile `function` when it is first called, and keep the result on disk."""
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    """Compile `function` when it is first called, and keep the result on disk.
+
+    A kernel cannot allocate arrays: doing without reference counts saves a quarter of the time.
+    """
+    compiler = numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
+    return cast(Function, compiler(function))
 
 
 @kernel
@@ -52,7 +56,7 @@ def wilks(
             size += 1
             for earlier in range(size):
                 work[size - 1, earlier] = matrix[column, columns[earlier]]
-    _, given_rank = _eliminate(work, size - size, x_first, size)
+    _, given_rank = _eliminate(work, 0, x_first, size)
     width = size - y_first
     for row in range(y_first, size):
         for column in range(y_first, row + 1):
@@ -130,7 +134,8 @@ def separate(
         for place in range(size):
             chosen[place] = place
         nodes[size], nodes[size + 1] = pairs[pair, 0], pairs[pair, 1]
-        while size <= count:
+        more = size <= count
+        while more:
             for place in range(size):
                 nodes[place] = pool[chosen[place]]
             found = dependence(matrix, starts, shared_rows, limits, nodes, size + 2, columns, work)
@@ -138,21 +143,29 @@ def separate(
                 weakest[pair] = found
                 for place in range(size):
                     separators[pair, place] = nodes[place]
-            last = size - 1
-            while last >= 0 and chosen[last] == count - size + last:
-                last -= 1
-            if last < 0:
-                break
+            more = _next_subset(chosen, size, count)
+
+
+@kernel
+def _next_subset(chosen: Ints, size: int, count: int) -> bool:
+    """Advance `chosen[:size]`, rising numbers below `count`; say whether there was a next."""
+    for last in range(size - 1, -1, -1):
+        if chosen[last] < count - size + last:
             chosen[last] += 1
             for place in range(last + 1, size):
                 chosen[place] = chosen[place - 1] + 1
+            return True
+    return False
 
 
 @kernel
 def information_gains(
     matrix: Floats, starts: Ints, nodes: Ints, columns: Ints, work: Floats, gains: Floats
 ) -> None:
-    """Minus log lambda of `nodes[-1]` with each node put at `nodes[-2]`, given the rest."""
+    """Minus log lambda of `nodes[-1]` with each node put at `nodes[-2]`, given the rest.
+
+    Only the places in `gains` that hold 0 are filled.
+    """
     count = len(nodes)
     for node in range(len(gains)):
         if gains[node] == 0:
@@ -164,7 +177,7 @@ def information_gains(
 def log_determinants(starts: Ints, work: Floats, found: Floats) -> None:
     """Fill `found` for every set of nodes, given the matrix in `work[0]`. Bit 0 is the last node.
 
-    Each set takes the residual covariance left by itself less one node, so most cost next to nothing.
+    A set starts from the residual covariance of itself less one node, so most are cheap.
     """
     size, last = work.shape[1], len(starts) - 2
     for nodes in range(1, len(found)):

@@ -1,6 +1,7 @@
 """NOTEARS (Zheng et al., 2018): least squares under a smooth constraint against cycles."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy.optimize import Bounds, minimize
@@ -14,6 +15,7 @@ from comnivore.voters.vote import Marks
 
 _MOST_COLUMNS = 64
 _LARGEST_PENALTY = 1e16
+_TILT = 1e-3
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,12 +26,12 @@ class Notears:
     """
 
     name: str = "notears"
-    l1: float = 0.1
-    threshold: float = 0.3
+    l1: float = 0.15
+    threshold: float = 0.1
     """The least standardised weight that counts as an edge."""
     tolerance: float = 1e-8
     """How much of a cycle may remain before weights are thresholded."""
-    max_steps: int = 50_000
+    max_steps: int = 100_000
 
     def search(self, nodes: Nodes) -> Marks:
         correlations = nodes.correlations
@@ -45,6 +47,8 @@ class Notears:
         budget = Budget(self.max_steps, "gradient steps")
         cells = np.flatnonzero(acyclicity.allowed)
         identity = np.eye(len(matrix))
+        # The two directions of an edge can tie exactly, and would then shrink away together.
+        prices = np.tile(self.l1 + _TILT * np.tri(len(matrix)).take(cells), 2)
 
         def join(parts: Floats) -> Floats:
             weights = np.zeros(matrix.size)
@@ -57,17 +61,16 @@ class Notears:
             cycles, slope = acyclicity.measure(weights**2)
             residual = weights - identity
             gradient = matrix @ residual
-            value = np.vdot(residual, gradient) / 2 + self.l1 * parts.sum()
+            value = np.vdot(residual, gradient) / 2 + prices @ parts
             value += (penalty * cycles / 2 + multiplier) * cycles
             gradient += 2 * (penalty * cycles + multiplier) * slope * weights
             free = gradient.take(cells)
-            return value, np.concatenate([self.l1 + free, self.l1 - free])
+            return value, prices + np.concatenate([free, -free])
 
+        solve = partial(minimize, objective, method="L-BFGS-B", jac=True, bounds=Bounds(0, np.inf))
         parts, penalty, multiplier, cycles = np.zeros(2 * len(cells)), 1.0, 0.0, np.inf
         while cycles > self.tolerance and penalty < _LARGEST_PENALTY:
-            trial = minimize(
-                objective, parts, (penalty, multiplier), "L-BFGS-B", True, bounds=Bounds(0, np.inf)
-            ).x
+            trial = solve(parts, args=(penalty, multiplier)).x
             left, _ = acyclicity.measure(join(trial) ** 2)
             if left > cycles / 4:
                 penalty *= 10

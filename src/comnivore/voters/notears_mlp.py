@@ -1,4 +1,4 @@
-"""NOTEARS-MLP (Zheng et al., 2020): a small network for each variable, with no cycle among them."""
+"""NOTEARS-MLP (Zheng et al., 2020): a small network for each variable, and no cycles."""
 
 from dataclasses import dataclass
 
@@ -8,13 +8,15 @@ from comnivore.arrays import Floats
 from comnivore.voters.acyclicity import Acyclicity
 from comnivore.voters.budget import require_at_most, require_more_rows_than_columns
 from comnivore.voters.correlations import Nodes
-from comnivore.voters.kernels import kernel
 from comnivore.voters.graph import marks_from_adjacency
+from comnivore.voters.kernels import kernel
 from comnivore.voters.vote import Marks
 
 _MOST_COLUMNS = 64
 _MOST_ROWS = 20_000
 _BATCH_ROWS = 128
+_FIRST_SPREAD = 0.3
+_WARM_UP = 0.3
 _FIRST_RATE, _LAST_RATE = 0.03, 0.01
 _FIRST_PULL, _LAST_PULL = 1e-3, 1e2
 
@@ -25,9 +27,9 @@ class NotearsMLP:
 
     name: str = "notears-mlp"
     hidden: int = 10
-    l1: float = 0.01
-    l2: float = 0.01
-    threshold: float = 0.3
+    l1: float = 0.005
+    l2: float = 0.005
+    threshold: float = 0.4
     """The least norm of first-layer weights that counts as an edge."""
     steps: int = 2000
 
@@ -64,7 +66,8 @@ class _Networks:
         # Each layer holds its weights, then Adam's two running means.
         self._inner = np.zeros((3, width, hidden, width + 1), dtype=np.float32)
         self._outer = np.zeros((3, width, 1, hidden + 1), dtype=np.float32)
-        self._inner[0, :, :, -1] = rng.normal(size=(width, hidden))
+        self._inner[0] = rng.normal(size=self._inner[0].shape)
+        self._inner[0, :, :, :-1] *= _FIRST_SPREAD * acyclicity.allowed[:, None]
         self._outer[0, :, 0, :-1] = rng.normal(size=(width, hidden)) / np.sqrt(hidden)
         self._steps = 0
 
@@ -89,8 +92,10 @@ class _Networks:
         inner_gradient[:, :, :-1] *= self._acyclicity.allowed[:, None]
 
         _, cycle_slope = self._acyclicity.measure(self.squares())
-        l1, l2 = float(self._settings.l1), float(self._settings.l2)
         self._steps += 1
+        # A curve takes a while to show; penalties in full would remove its weights before then.
+        share = min(self._steps / (_WARM_UP * self._settings.steps), 1.0) ** 2
+        l1, l2 = share * self._settings.l1, share * self._settings.l2
         rate *= (1 - 0.99**self._steps) ** 0.5 / (1 - 0.9**self._steps)
         _descend(self._inner, inner_gradient, rate, l1, l2 + 2 * pull * cycle_slope.T.copy())
         _descend(self._outer, outer_gradient, rate, 0.0, np.full((width, hidden), l2))
@@ -98,7 +103,7 @@ class _Networks:
 
 @kernel
 def _descend(layer: Floats, gradient: Floats, rate: float, l1: float, l2: Floats) -> None:
-    """Adam's step, then the proximal step of both penalties, which spares the last column's bias."""
+    """Adam's step, then the proximal step of both penalties. The bias, last in line, has none."""
     for column in range(gradient.shape[0]):
         for unit in range(gradient.shape[1]):
             for source in range(gradient.shape[2]):

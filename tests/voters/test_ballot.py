@@ -1,0 +1,107 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from benchmarks.simulated_graphs import dense_table, simulate
+from comnivore.errors import InputError
+from comnivore.voters.ballot import cast_votes
+from comnivore.voters.fci import FCI
+from comnivore.voters.ges import GES
+from comnivore.voters.notears import Notears
+from comnivore.voters.pc import PC
+from comnivore.voters.registry import GRAPH_VOTERS, INVARIANCE_VOTERS
+from comnivore.voters.vote import Abstention, Mark
+
+
+@pytest.fixture
+def frame():
+    return simulate(3, 200).frame
+
+
+def test_graph_voters_vote_in_each_environment_and_invariance_voters_once(frame):
+    before = frame.copy()
+
+    ballot = cast_votes(frame, environments=["north", "south"] * 100, label="x0")
+
+    assert [(vote.voter, vote.environment) for vote in ballot.votes] == [
+        *((voter, site) for voter in GRAPH_VOTERS for site in ("north", "south")),
+        *((voter, None) for voter in INVARIANCE_VOTERS),
+    ]
+    assert frame.equals(before)
+
+
+def test_a_column_is_uncovered_only_where_it_is_constant_or_absent(frame):
+    frame.loc[:49, "x1"], frame.loc[50:99, "x1"] = 1.0, np.nan
+
+    votes = cast_votes(frame, ["pc"], environments=[0] * 50 + [1] * 50 + [2] * 100).votes
+
+    assert [vote.covers[0].tolist() for vote in votes[:2]] == [[True, False, True]] * 2
+    assert votes[2].covers is None
+
+
+@pytest.mark.parametrize(
+    ("voter", "size", "rows", "reason"),
+    [
+        ("exact", 21, 100, "at most 20 variables, and there are 21"),
+        ("notears-mlp", 65, 100, "at most 64 columns"),
+        ("ges", 30, 20, "singular"),
+        ("pc", 4, 5, "needs 10 rows, and has 5"),
+        ("icp", 4, 100, "two environments"),
+        (FCI(max_tests=100), 12, 100, "more than 100 independence tests"),
+        (GES(max_scores=100), 12, 100, "more than 100 local scores"),
+        (Notears(max_steps=5), 12, 100, "more than 5 gradient steps"),
+    ],
+)
+def test_a_voter_that_cannot_answer_says_why_and_the_run_goes_on(voter, size, rows, reason):
+    silent, other = cast_votes(dense_table(size, rows), [voter, lambda _: np.eye(size)]).votes
+
+    assert silent.marks is None
+    assert reason in silent.abstention
+    assert other.marks is not None
+
+
+def test_tests_of_independence_cope_with_more_columns_than_rows():
+    votes = cast_votes(simulate(40, 25).frame, ["pc", "fci", "gs", "iamb", "inter-iamb"]).votes
+
+    assert all(0 < np.count_nonzero(vote.marks) < 80 for vote in votes)
+
+
+def test_a_function_is_a_voter_and_cannot_change_the_table(frame):
+    def chain(rows):
+        rows.iloc[:] = 0.0
+        return [[0, 0.4, np.nan], [0, 0, 1], [0, 1, 0]]
+
+    [vote] = cast_votes(frame, [chain]).votes
+
+    assert vote.voter == "chain"
+    assert vote.marks[1].tolist() == [Mark.TAIL, Mark.NONE, Mark.TAIL]
+    assert vote.marks[0].tolist() == [Mark.NONE, Mark.ARROW, Mark.NONE]
+    assert not vote.covers[2, 0]
+    assert frame.to_numpy().all()
+
+
+def test_a_functions_frame_is_read_by_its_labels(frame):
+    answer = pd.DataFrame(0, index=["x2", "x1", "x0"], columns=["x1", "x0", "x2"])
+    answer.loc["x2", "x0"] = 1
+
+    assert cast_votes(frame, [lambda _: answer]).votes[0].marks[2, 0] == Mark.ARROW
+
+
+def test_a_function_may_abstain(frame):
+    def shy(rows):
+        raise Abstention("too few rows for me")
+
+    assert cast_votes(frame, [shy]).votes[0].abstention == "too few rows for me"
+
+
+def test_one_voter_at_two_settings_gets_two_names(frame):
+    assert [v.voter for v in cast_votes(frame, ["pc", PC(alpha=0.2)]).votes] == ["pc", "pc (2)"]
+
+
+@pytest.mark.parametrize(
+    ("voter", "message"),
+    [("pcc", "'pcc' is not a voter"), (3, "3 is not a voter"), (len, "3 by 3 numbers, not int")],
+)
+def test_what_is_no_voter_is_named(frame, voter, message):
+    with pytest.raises(InputError, match=message):
+        cast_votes(frame, [voter])
