@@ -1,6 +1,5 @@
 """The arguments of a fit, checked and lined up as a training set."""
 
-from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -10,12 +9,13 @@ import pandas as pd
 
 from comnivore import limits
 from comnivore.arrays import Ints
-from comnivore.data.cells import category_text, typed
+from comnivore.data.cells import category_text, one_spelling, typed
 from comnivore.data.columns import align_columns
 from comnivore.data.duplicates import unit_codes
 from comnivore.data.inputs import Inputs
 from comnivore.data.kinds import as_inputs, check_table
-from comnivore.data.labels import amounts, class_indices, find_classes, infer_task
+from comnivore.data.labels import amounts, class_indices, find_classes, infer_task, no_labels
+from comnivore.data.numbers import is_no_value, is_number
 from comnivore.data.training_set import TrainingSet
 from comnivore.data.wording import quoted
 from comnivore.errors import InputError
@@ -44,8 +44,6 @@ def as_training_set(
     if inputs.kind == "table":
         check_table(inputs.rows)
     labels = as_column(y, "label", len(inputs))
-    if category_text(labels).isna().all():
-        raise InputError(f"No row has a label: {labels.name!r} is empty or NaN throughout.")
     if task not in (None, "classify", "regress"):
         raise InputError(f"The task must be 'classify' or 'regress', not {task!r}.")
     classify = (task or infer_task(labels)) == "classify"
@@ -56,7 +54,7 @@ def as_training_set(
     return replace(
         training,
         class_values=values,
-        notes=(*training.notes, *_class_notes(training)),
+        notes=(*training.notes, *_class_notes(labels, classes)),
         validation=None if validation is None else _validation_set(training, validation),
     )
 
@@ -73,7 +71,11 @@ def as_column(values: Any, name: str, length: int) -> pd.Series:
         values = array.ravel()
     if len(values) != length:
         raise InputError(f"There are {length:,} rows, but {len(values):,} values of the {name}.")
-    column = pd.Series(values).infer_objects().reset_index(drop=True)
+    column = pd.Series(values, dtype=object if values.dtype == object else None).reset_index(
+        drop=True
+    )
+    if not column.hasnans:  # Otherwise integers would turn into floats.
+        column = column.infer_objects()
     return column.rename(column.name if isinstance(column.name, str) else name)
 
 
@@ -89,7 +91,7 @@ def _labelled_rows(
     y = class_indices(labels, classes) if classes else amounts(labels)
     rows = np.flatnonzero(y >= 0 if classes else ~np.isnan(y))
     if len(rows) == 0:
-        raise InputError(f"No row has a label: {labels.name!r} has no value.")
+        raise no_labels(labels)
     notes = []
     if len(rows) < total:
         inputs = inputs.take(rows)
@@ -157,7 +159,7 @@ def _nuisance(column: pd.Series) -> pd.Series:
 
 
 def _levels(column: pd.Series) -> pd.Series:
-    levels = category_text(column).fillna(_EMPTY).astype(str).astype("category")
+    levels = one_spelling(column).fillna(_EMPTY).astype(str).astype("category")
     subject = f"Column {column.name!r}"
     limits.check_limit(levels.nunique(), limits.CLASSES, subject, "different values")
     return levels
@@ -172,9 +174,14 @@ def _environment_notes(environments: pd.Series) -> list[str]:
     return []
 
 
-def _class_notes(training: TrainingSet) -> list[str]:
-    spellings = defaultdict(list)
-    for name in training.classes:
-        spellings[name.casefold().rstrip(".")].append(name)
-    alike = [names for names in spellings.values() if len(names) > 1]
-    return [f"{quoted(names)} count as different classes." for names in alike[:3]]
+def _class_notes(labels: pd.Series, classes: tuple[str, ...]) -> list[str]:
+    if not classes:
+        return []
+    known = category_text(pd.Series(classes))
+    slips = sorted(set(category_text(labels).dropna()) - set(known))
+    meant = [classes[place] for place in class_indices(pd.Series(slips, dtype=object), classes)]
+    notes = [f"Read the labels {quoted(slips)} as {quoted(meant)}."] if slips else []
+    blanks = [name for name in classes if is_no_value(name)]
+    if blanks and all(is_number(name) or name in blanks for name in classes):
+        notes.append(f"{quoted(blanks)} counts as a class. To give a row no label, leave it empty.")
+    return notes

@@ -35,6 +35,28 @@ def _category_name(value: object) -> str | None:
     return text.capitalize() if text.lower() in ("true", "false") else text or None
 
 
+def spelling_key(name: str) -> str:
+    """What slips in typing one name have in common. Case alone tells single letters apart."""
+    text = unicodedata.normalize("NFKC", name).removesuffix(".")
+    return text.casefold() if len(text) > 1 else name
+
+
+def one_spelling(column: pd.Series) -> pd.Series:
+    """`category_text`, with "YES" and "yes." spelled as the commonest of their kind is.
+
+    Two letters are a slip only where they are rare, since "Aa" beside "AA" is a genotype.
+    """
+    names = category_text(column)
+    counts = names.value_counts(sort=False).sort_values(ascending=False, kind="stable")
+    commonest: dict[str, str] = {}
+    slips = {}
+    for name, count in counts.items():
+        usual = commonest.setdefault(spelling_key(name), name)
+        if usual != name and (len(name) > 2 or 5 * count < counts[usual]):
+            slips[name] = usual
+    return names.mask(names.isin(slips), names.map(slips)) if slips else names
+
+
 def as_numbers(column: pd.Series) -> pd.Series:
     """The column as floats, with NaN for no value. The error names a cell that is no number."""
     column = column.infer_objects()

@@ -32,9 +32,9 @@ def require_columns(columns: Iterable[str], names: Sequence[str]) -> list[str]:
     by_key = _by_key(columns)
     found = [_lookup(by_key, name) for name in names]
     if missing := [name for name, column in zip(names, found, strict=True) if column is None]:
-        unused = list(dict.fromkeys(map(str, columns)).keys() - set(found))
-        close = get_close_matches(missing[0], unused, n=1) if len(missing) == 1 else []
-        hint = f"Did you mean {close[0]!r}?" if close else f"Its columns: {quoted(columns)}."
+        unused = by_key.keys() - {name_key(column) for column in found if column}
+        close = get_close_matches(name_key(missing[0]), unused, n=1) if len(missing) == 1 else []
+        hint = f"Did you mean {by_key[close[0]][0]!r}?" if close else f"It has {quoted(columns)}."
         raise InputError(f"The data has no column {quoted(missing, most=50)}. {hint}")
     return [column for column in found if column is not None]
 

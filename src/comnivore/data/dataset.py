@@ -71,7 +71,7 @@ def read_dataset(
             {name: table[column] for name, column in zip(columns, asked, strict=True)},
             index=table.index,
         ),
-        notes=tuple(source.notes),
+        notes=tuple(dict.fromkeys(source.notes)),
     )
 
 
@@ -95,9 +95,9 @@ def _label_column(path: Path, source: Source, label: str | None, needed: bool) -
     names = source.columns.columns
     if label and (found := find_column(names, label)):
         return found
-    if label in (None, "label", "y") or (source.inputs is not None and len(names) == 1):
-        if found := find_column(names, source.label):
-            return found
+    only_choice = source.inputs is not None and (len(names) == 1 or label in ("label", "y"))
+    if (label is None or only_choice) and (found := find_column(names, source.label)):
+        return found
     if not needed:
         return None
     if names.empty and path.suffix.lower() != ".npz":

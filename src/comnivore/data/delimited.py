@@ -3,42 +3,60 @@
 import csv
 import re
 from collections.abc import Iterator
-from itertools import islice
 from pathlib import Path
 from typing import TextIO
 
 import chardet
 
 from comnivore import limits
+from comnivore.data.columns import name_key
 from comnivore.data.grid import Row
 from comnivore.errors import InputError
 
 # Unicode, and the Windows code pages that can be told apart from a few letters.
-_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1251", "gb18030", "cp932")
+_ENCODINGS = (
+    "ascii",
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "cp1252",
+    "cp1251",
+    "gb18030",
+    "cp932",
+    "cp949",
+)
 _SEPARATORS = "\t;,|"
+ONE_COLUMN = "\x1f"
+"""The separator of a file that has none."""
+_SAMPLE = 2**24
 _LONGEST_LINE = 4 * limits.TEXT_LENGTH
 
 
 def find_encoding(path: Path) -> str:
-    content = path.read_bytes()
-    found = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)
+    with path.open("rb") as file:
+        found = chardet.detect(file.read(_SAMPLE), max_bytes=_SAMPLE, include_encodings=_ENCODINGS)
     if found["encoding"] is None:
         raise InputError(f"{path} is not a table. Give a CSV, TSV, Parquet or .xlsx file.")
-    return found["encoding"]
+    return "utf-8" if found["encoding"] == "ascii" else found["encoding"]
 
 
 def find_separator(path: Path, encoding: str) -> str:
     with path.open(encoding=encoding) as file:
-        sample = re.sub(r'"[^"]*"|\'|"', "", file.read(_LONGEST_LINE // 4))
+        head = file.read(_LONGEST_LINE // 4) + file.readline(_LONGEST_LINE)
+    if name_key(head.partition("\n")[0].strip('"')) in ("text", "image"):
+        return ONE_COLUMN
     # Quoted text and titles would mislead the sniffer, so it sees only the rows' separators.
-    skeletons = (re.sub(f"[^{_SEPARATORS}]+", "x", line) for line in sample.split("\n")[:200])
+    lines = [line for line in re.sub(r'"[^"]*"', "x", head).split("\n", 200)[:200] if line.strip()]
+    rows = [row for line in lines if (row := re.sub(f"[^{_SEPARATORS}]", "", line))]
+    if len(rows) <= len(lines) / 3:
+        return ONE_COLUMN
     sniffer = csv.Sniffer()
     sniffer.preferred = list(_SEPARATORS)
     try:
-        rows = "\n".join(islice((line for line in skeletons if len(line) > 1), 100))
-        return sniffer.sniff(rows, _SEPARATORS).delimiter
+        return sniffer.sniff("\n".join(rows), _SEPARATORS).delimiter
     except csv.Error:
-        return ","
+        # No separator gives even rows. The likeliest lets the reader name the uneven one.
+        return max(_SEPARATORS, key=lambda separator: sum(separator in row for row in rows))
 
 
 def delimited_rows(path: Path, encoding: str, separator: str, quoted: bool = True) -> Iterator[Row]:

@@ -26,8 +26,8 @@ class Row(NamedTuple):
     cells: list[str]
 
 
-def read_grid(path: Path, rows: Iterable[Row], notes: list[str], *, ragged: bool) -> pa.Table:
-    """Named columns of trimmed text, null where empty. `ragged` rows may lack their last cells."""
+def read_grid(path: Path, rows: Iterable[Row], notes: list[str]) -> pa.Table:
+    """Named columns of trimmed text, null where empty."""
     rows = _filled(path, rows)
     head = list(islice(rows, _HEAD_ROWS))
     start = _header_position(path, head)
@@ -36,8 +36,8 @@ def read_grid(path: Path, rows: Iterable[Row], notes: list[str], *, ragged: bool
         notes.append(f"Took line {header.line} as the header, and left out what stands above it.")
     if _is_units_row(body):
         notes.append(f"Left out line {body.pop(0).line}, which gives units.")
-    width = max(len(row.cells) for row in head[start:]) if ragged else len(header.cells)
-    cells = _cells(_records(path, chain(body, rows), header, width, ragged), width)
+    width = len(header.cells)
+    cells = _cells(_records(path, chain(body, rows), header), width)
     if len(cells) == 0:
         raise InputError(f"{path} has a header but no rows.")
     columns = [cells.take(np.arange(place, len(cells), width)) for place in range(width)]
@@ -83,24 +83,23 @@ def _is_units_row(body: Sequence[Row]) -> bool:
     if len(body) < 4 or len(body[0].cells) < 2:
         return False
     words = {place: cell.strip() for place, cell in enumerate(body[0].cells) if cell.strip()}
-    if any(re.match(r"\W*\d", word) for word in words.values()) or all(
-        map(is_no_value, words.values())
-    ):
+    if any(re.match(r"\W*\d", word) or is_number(word) for word in words.values()):
+        return False
+    if all(is_no_value(word) and word != "-" for word in words.values()):
         return False
     below = ([row.cells[at].strip() for row in body[1:] if at < len(row.cells)] for at in words)
     return all(any(map(is_number, cells)) and number_readings(cells) for cells in below)
 
 
-def _records(
-    path: Path, rows: Iterable[Row], header: Row, width: int, ragged: bool
-) -> Iterator[list[str]]:
-    """Rows of `width` cells. Joined files repeat their header, which is no row."""
+def _records(path: Path, rows: Iterable[Row], header: Row) -> Iterator[list[str]]:
+    """Rows as wide as the header. Joined files repeat their header, which is no row."""
+    width = len(header.cells)
     named = max(place for place, name in enumerate(header.cells) if name.strip()) + 1
     for line, cells in rows:
         if len(cells) != width:
             if cells == [""]:
                 continue
-            if any(map(str.strip, cells[width:])) or (len(cells) < named and not ragged):
+            if any(map(str.strip, cells[width:])) or len(cells) < named:
                 raise InputError(
                     f"{path}, line {line}: the row has {len(cells)} cells, but the header on line "
                     f"{header.line} has {named}. Add or remove a separator, or quote the cell."
@@ -123,7 +122,9 @@ def _named(path: Path, header: Row, columns: Sequence[pa.Array]) -> pa.Table:
     """A first column with no name is the index that pandas and R write, and is left out."""
     names = [" ".join(name.split()) for name in header.cells]
     if _is_data(names):
-        raise InputError(f"{path} has no header: it starts with {quoted(names, 4)}. Name them.")
+        raise InputError(
+            f"{path} has no header: it starts with {quoted(names, 4)}. Add a row of names."
+        )
     named: dict[str, pa.Array] = {}
     for place, column in enumerate(columns):
         name = names[place] if place < len(names) else ""
@@ -135,11 +136,15 @@ def _named(path: Path, header: Row, columns: Sequence[pa.Array]) -> pa.Table:
 
 
 def _is_data(names: Sequence[str]) -> bool:
-    """Numbers name columns only in order, as years, wavelengths and 0, 1, 2 do."""
+    """Numbers name columns only in order: a few whole ones, as years, or many, as wavelengths."""
     numbers = [name for name in names if is_number(name)]
+    if len(numbers) <= len(names) / 2:
+        return False
     values = next(iter(number_readings(numbers).values()), np.empty(0))
     steps = np.diff(values)
-    return len(numbers) > len(names) / 2 and not ((steps > 0).all() or (steps < 0).all())
+    if len(values) < 8:
+        return bool((steps <= 0).any() or (values != values.round()).any())
+    return not ((steps > 0).all() or (steps < 0).all())
 
 
 def _ends_in_totals(table: pa.Table) -> bool:

@@ -3,8 +3,9 @@
 import hashlib
 import threading
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -62,53 +63,62 @@ def image_digest(source: ImageSource) -> str:
 
 
 def image_digests(sources: Sequence[ImageSource]) -> list[str]:
-    """The digest of each image. If any is missing, the error lists all that cannot be read."""
+    """The digest of each image. If any file fails to open, the error lists all that are bad."""
     try:
-        return [image_digest(source) for source in track(sources, "Reading images", len(sources))]
-    except InputError:
+        return [_opened_digest(item) for item in track(sources, "Reading images", len(sources))]
+    except (InputError, _Unreadable):
         check_images(sources)
         raise
 
 
 def check_images(sources: Sequence[ImageSource]) -> None:
-    """Decode every image, and name all that fail in one error."""
+    """Decode every file, and name all that fail in one error."""
+    files = list(dict.fromkeys(source for source in sources if isinstance(source, Path)))
     pool = ThreadPoolExecutor(max_workers=4)
     try:
-        faults = list(track(pool.map(_fault, sources), "Checking images", len(sources)))
+        faults = list(filter(None, track(pool.map(_fault, files), "Checking images", len(files))))
     finally:
         pool.shutdown(cancel_futures=True)
-    listed = [
-        f"{source if isinstance(source, Path) else f'image {position}'} ({fault})"
-        for position, (source, fault) in enumerate(zip(sources, faults, strict=True), start=1)
-        if fault
-    ]
-    if listed:
-        rest = f"; and {len(listed) - _MOST_LISTED:,} more" if len(listed) > _MOST_LISTED else ""
+    if faults:
+        rest = f"; and {len(faults) - _MOST_LISTED:,} more" if len(faults) > _MOST_LISTED else ""
         raise InputError(
-            f"{len(listed):,} of {len(sources):,} images cannot be read: "
-            f"{'; '.join(listed[:_MOST_LISTED])}{rest}."
+            f"{len(faults):,} of the images cannot be read: "
+            f"{'; '.join(faults[:_MOST_LISTED])}{rest}."
         )
 
 
-def _fault(source: ImageSource) -> str | None:
+def _opened_digest(source: ImageSource) -> str:
+    if isinstance(source, Path):
+        with _reading(), _open_file(source) as image:
+            _check_size(image)
+    return image_digest(source)
+
+
+def _fault(file: Path) -> str | None:
     try:
-        _decode(source, at_least=1)
+        _decode(file, at_least=1)
     except _Unreadable as reason:
-        return str(reason)
+        return f"{file} ({reason})"
     return None
 
 
-def _decode(source: ImageSource, at_least: int | None) -> Image.Image:
+@contextmanager
+def _reading() -> Iterator[None]:
     try:
+        yield
+    # Pillow's decoders raise many types of error on damaged files.
+    except Exception as error:
+        raise _Unreadable(_reason(error)) from error
+
+
+def _decode(source: ImageSource, at_least: int | None) -> Image.Image:
+    with _reading():
         if isinstance(source, np.ndarray):
             return _rgb(Image.fromarray(source))
         if isinstance(source, Image.Image):
             return _upright_rgb(source)
         with _open_file(source) as image:
             return _reduced(image, at_least) if at_least else _upright_rgb(image)
-    # Pillow's decoders raise many types of error on damaged files.
-    except Exception as error:
-        raise _Unreadable(_reason(error)) from error
 
 
 def _open_file(path: Path) -> Image.Image:
@@ -161,14 +171,16 @@ def eight_bit(pixels: NDArray[Any]) -> NDArray[np.uint8]:
     """Pixels of any type as bytes, where white is the smallest usual full scale that holds them.
 
     Microscopes keep 12 bits in 16-bit files, which would be black on the file's own scale.
-    Values that fit no usual scale, such as a scan's negative ones, are stretched over the range.
+    Floats run to 1 or to 255. Other values, such as a scan's negative ones, are stretched to fit.
     """
     if pixels.dtype == np.uint8:
         return pixels
     values = np.nan_to_num(pixels.astype(np.float32), copy=False, posinf=0, neginf=0)
     black, brightest = min(float(values.min()), 0.0), float(values.max())
-    scales = _WHITE_LEVELS if pixels.dtype.kind in "iu" else (1, *_WHITE_LEVELS)
-    white = next((scale for scale in scales if black == 0 and brightest <= scale), brightest)
+    if black < 0 or (pixels.dtype.kind not in "iu" and not 2 < brightest <= 255):
+        white = max(brightest, black + 1)
+    else:
+        white = next((level for level in _WHITE_LEVELS if brightest <= level), brightest)
     values -= black
-    values *= 255 / (white - black or 1)
+    values *= 255 / (white - black)
     return values.round().astype(np.uint8)

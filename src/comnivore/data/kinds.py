@@ -21,6 +21,12 @@ from comnivore.errors import InputError
 _EMBEDDING_WIDTH = 64
 _BLOCK_CELLS = 2**22
 _CONTENT_COLUMNS: dict[Kind, str] = {"images": "image", "texts": "text"}
+_NOUNS = {
+    "images": "images (files, or a column 'image')",
+    "texts": "texts (a list, or a column 'text')",
+    "table": "a table of features",
+    "embeddings": "embeddings",
+}
 
 
 def as_inputs(X: Any, kind: Kind | None = None) -> Inputs:
@@ -28,7 +34,7 @@ def as_inputs(X: Any, kind: Kind | None = None) -> Inputs:
     inputs = X if isinstance(X, Inputs) else _convert(X, kind)
     if kind and inputs.kind != kind:
         if {kind, inputs.kind} != {"table", "embeddings"}:
-            raise InputError(f"The model reads {_noun(kind)}, but was given {_noun(inputs.kind)}.")
+            raise InputError(f"The model reads {_NOUNS[kind]}, not {_NOUNS[inputs.kind]}.")
         inputs = _from_array(np.asarray(inputs.rows), kind)
     if len(inputs) == 0:
         raise InputError("The data has no rows.")
@@ -56,10 +62,6 @@ def check_table(table: pd.DataFrame) -> None:
         if not all(map(pd.api.types.is_scalar, column.dropna().head(100))):
             raise InputError(f"Column {name!r} holds lists or records. Give each its own column.")
         check_text_column(column)
-
-
-def _noun(kind: Kind) -> str:
-    return "a table" if kind == "table" else kind
 
 
 def _convert(X: Any, kind: Kind | None) -> Inputs:
@@ -109,7 +111,7 @@ def _from_items(items: list[Any], kind: Kind | None) -> Inputs:
 
 def _from_array(array: NDArray[Any], kind: Kind | None) -> Inputs:
     if array.ndim in (3, 4):
-        return _from_items(list(eight_bit(array)), "images")
+        return _from_items(list(eight_bit(array) if array.size else array), "images")
     if array.ndim != 2:
         raise InputError(f"X has shape {array.shape}. Reshape your data to one row per example.")
     if array.dtype.kind == "c":

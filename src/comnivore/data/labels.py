@@ -9,7 +9,14 @@ from numpy.typing import NDArray
 
 from comnivore import limits
 from comnivore.arrays import Floats, Ints
-from comnivore.data.cells import as_numbers, category_text, check_text_column, typed
+from comnivore.data.cells import (
+    as_numbers,
+    category_text,
+    check_text_column,
+    one_spelling,
+    spelling_key,
+    typed,
+)
 from comnivore.data.wording import quoted
 from comnivore.errors import InputError
 
@@ -46,10 +53,15 @@ def _task_of_numbers(values: Floats, counts: Ints) -> Task | None:
     return "regress" if len(values) > 50 and counts.min() == 1 and not numbered else None
 
 
+def no_labels(labels: pd.Series) -> InputError:
+    return InputError(f"No row has a label: {labels.name!r} is empty or NaN throughout.")
+
+
 def find_classes(labels: pd.Series) -> tuple[tuple[str, ...], NDArray[Any]]:
     """The classes' names, spelled as they were typed, and their values in the labels' own type."""
     keys = category_text(labels)
-    firsts = labels[keys.notna() & ~keys.duplicated()].tolist()
+    meant = keys if isinstance(labels.dtype, pd.CategoricalDtype) else one_spelling(labels)
+    firsts = labels[keys.notna() & ~keys.duplicated() & (keys == meant)].tolist()
     subject = f"The label {labels.name!r}"
     if any(isinstance(value, float) and not value.is_integer() for value in firsts):
         raise InputError(
@@ -57,6 +69,8 @@ def find_classes(labels: pd.Series) -> tuple[tuple[str, ...], NDArray[Any]]:
             f"{quoted(firsts, 3)}. Fit a regression, or give the classes as text."
         )
     limits.check_limit(len(firsts), limits.CLASSES, subject, "classes", "Is it the right column?")
+    if not firsts:
+        raise no_labels(labels)
     if len(firsts) < 2:
         raise InputError(f"{subject} has only one class, {quoted(firsts)}. Two or more are needed.")
     if any(isinstance(value, str) for value in firsts):
@@ -66,17 +80,27 @@ def find_classes(labels: pd.Series) -> tuple[tuple[str, ...], NDArray[Any]]:
     return tuple(category_text(values)), values.to_numpy()
 
 
+def unknown_classes(labels: pd.Series, classes: Sequence[str]) -> list[str]:
+    """The labels that are no spelling of any of `classes`."""
+    return sorted(name for name, place in _places(labels, classes).items() if place is None)
+
+
 def class_indices(labels: pd.Series, classes: Sequence[str]) -> Ints:
     """Each label's place in `classes`, or -1 where there is none. An unknown class is an error."""
-    keys = category_text(labels)
-    places = {key: place for place, key in enumerate(category_text(pd.Series(list(classes))))}
-    if unknown := [key for key in keys.dropna().unique() if key not in places]:
+    if unknown := unknown_classes(labels, classes):
         raise InputError(
             f"The label has {quoted(unknown)}, which the training data did not. "
             f"Its classes: {quoted(classes)}."
         )
-    indices: Ints = keys.map(places).fillna(-1).to_numpy(np.intp)
+    indices: Ints = category_text(labels).map(_places(labels, classes)).fillna(-1).to_numpy(np.intp)
     return indices
+
+
+def _places(labels: pd.Series, classes: Sequence[str]) -> dict[str, int | None]:
+    exact = {name: place for place, name in enumerate(category_text(pd.Series(list(classes))))}
+    loose = {spelling_key(name): place for name, place in exact.items()}
+    names = category_text(labels.drop_duplicates()).dropna()
+    return {name: exact.get(name, loose.get(spelling_key(name))) for name in names}
 
 
 def amounts(labels: pd.Series) -> Floats:

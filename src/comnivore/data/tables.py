@@ -12,7 +12,13 @@ import pyarrow.compute as pc
 from comnivore import limits
 from comnivore.data.cells import as_numbers, category_text, distinct_texts, has_codes, typed
 from comnivore.data.columns import name_key
-from comnivore.data.delimited import QuoteError, delimited_rows, find_encoding, find_separator
+from comnivore.data.delimited import (
+    ONE_COLUMN,
+    QuoteError,
+    delimited_rows,
+    find_encoding,
+    find_separator,
+)
 from comnivore.data.grid import read_grid
 from comnivore.data.kinds import check_table
 from comnivore.data.numbers import CODE, Mark, number_readings
@@ -25,15 +31,17 @@ _PLAIN_MARK = r"^-?(0{0}\d+|\d{{4,}}{0}\d+|\d+{0}(\d\d?|\d{{4,}})|\d+({1}\d{{3}}
 
 def read_table(path: str | Path, as_text: Iterable[str] = ()) -> pd.DataFrame:
     """The whole table, with every column checked. The columns `as_text` stay as they were typed."""
-    table, _ = read_columns(Path(path).expanduser(), as_text)
     keys = set(map(name_key, as_text))
+    table, _ = read_columns(Path(path).expanduser(), keys)
     check_table(table[[name for name in table.columns if name_key(name) not in keys]])
     return table
 
 
 def read_columns(path: Path, as_text: Iterable[str]) -> tuple[pd.DataFrame, list[str]]:
-    """The table, and notes on what was left out. A column that is not plainly numbers or dates
-    stays text and is not checked, because nothing may ever use it."""
+    """The table, and notes on what was left out.
+
+    A column that is not plainly numbers or dates stays text, unchecked: it may never be used.
+    """
     notes: list[str] = []
     table, mark = read_cells(path, notes)
     keys = set(map(name_key, as_text))
@@ -50,10 +58,12 @@ def read_cells(path: Path, notes: list[str]) -> tuple[pa.Table, Mark | None]:
     if suffix in _OTHER_FORMATS:
         raise InputError(f"{path}: {suffix} is not read. Save it as CSV, .xlsx, Parquet or .npz.")
     try:
+        if path.exists() and not path.is_file():
+            raise InputError(f"{path} is a folder or a pipe, and a table must be a file.")
         if suffix in (".parquet", ".pq"):
             return _parquet(path), "."
         if suffix in (".xlsx", ".xlsm"):
-            return read_grid(path, workbook_rows(path, notes), notes, ragged=True), "."
+            return read_grid(path, workbook_rows(path, notes), notes), "."
         return _delimited(path, notes)
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror or error}.") from None
@@ -76,17 +86,17 @@ def _parquet(path: Path) -> pa.Table:
 
 def _delimited(path: Path, notes: list[str]) -> tuple[pa.Table, Mark | None]:
     encoding = find_encoding(path)
-    if not encoding.lower().startswith(("utf", "ascii")):
+    if not encoding.lower().startswith("utf"):
         notes.append(f"Read {path.name} as {encoding}. If letters look wrong, save it as UTF-8.")
     separator = find_separator(path, encoding)
     try:
-        table = read_grid(path, delimited_rows(path, encoding, separator), notes, ragged=False)
+        table = read_grid(path, delimited_rows(path, encoding, separator), notes)
     except QuoteError:
-        if separator != "\t":
+        if separator not in ("\t", ONE_COLUMN):
             raise
-        # Excel quotes the cells of a TSV file; other programs leave quotation marks as they are.
+        # Excel quotes the cells of such files; other programs leave quotation marks as they are.
         rows = delimited_rows(path, encoding, separator, quoted=False)
-        table = read_grid(path, rows, notes, ragged=False)
+        table = read_grid(path, rows, notes)
     return table, _decimal_mark(table, separator)
 
 

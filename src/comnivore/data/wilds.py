@@ -1,5 +1,6 @@
 """The WILDS downloads of Waterbirds, CelebA and Camelyon17, with their official splits."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -25,11 +26,12 @@ def read_wilds(path: Path, split: str) -> Source | None:
     if path.name == _ATTRIBUTES:
         return _celeba(path, split)
     if path.name == _METADATA:
-        table = _read(path)
-        if set(table.columns) >= _WATERBIRDS:
-            return _waterbirds(path.parent, table, split)
-        if set(table.columns) >= _CAMELYON:
-            return _camelyon(path.parent, table, split)
+        with path.open(encoding="utf-8", errors="replace") as file:
+            names = set(re.findall(r"\w+", file.readline(1000)))
+        if names >= _WATERBIRDS:
+            return _waterbirds(path.parent, _read(path), split)
+        if names >= _CAMELYON:
+            return _camelyon(path.parent, _read(path), split)
     return None
 
 

@@ -43,9 +43,15 @@ def _filled_sheets(path: Path) -> dict[str, list[Row]]:
 
 
 def _rows(sheet: Any) -> list[Row]:
+    """Only the rows and columns that hold something, however far off a stray cell lies."""
     sheet.reset_dimensions()
-    rows = [Row(line, list(map(_text, cells))) for line, cells in enumerate(sheet.rows, start=1)]
-    return [row for row in rows if any(row.cells)]
+    filled = {
+        line: texts
+        for line, cells in enumerate(sheet.rows, start=1)
+        if (texts := {cell.column: _text(cell) for cell in cells if cell.value is not None})
+    }
+    used = sorted(set().union(*filled.values()))
+    return [Row(line, [texts.get(at, "") for at in used]) for line, texts in filled.items()]
 
 
 def _text(cell: Any) -> str:
@@ -54,4 +60,4 @@ def _text(cell: Any) -> str:
         value = int(value)
     if type(value) is int and re.fullmatch("00+", cell.number_format):
         return str(value).zfill(len(cell.number_format))
-    return "" if value is None else str(value).removesuffix(" 00:00:00")
+    return str(value).removesuffix(" 00:00:00")

@@ -72,7 +72,7 @@ def _is_vacant(folder: Path) -> bool:
 
 def _create(folder: Path, contents: Mapping[str, bytes]) -> None:
     folder.parent.mkdir(parents=True, exist_ok=True)
-    prefix = f".{folder.name[:50]}"
+    prefix = f".{folder.name[:200]}"
     try:
         _stage(folder.parent, prefix, contents).rename(folder)
     finally:

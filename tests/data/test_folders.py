@@ -1,0 +1,74 @@
+import pytest
+
+from comnivore.data.dataset import read_dataset
+from comnivore.errors import InputError
+
+
+def labels_by_file(root, **options):
+    dataset = read_dataset(root, **options)
+    return dict(zip((path.name for path in dataset.inputs.rows), dataset.labels, strict=True))
+
+
+def test_only_images_are_data_and_names_of_files_mean_nothing(put_images):
+    root = put_images(
+        *("007/latest_1.png", "007/contest.JPG", "NA/train.TIF"),
+        *(".DS_Store", "NA/._train.TIF", "NA/Thumbs.db", "NA/.ipynb_checkpoints/a.png"),
+        *(".ipynb_checkpoints/b.png", "__MACOSX/NA/c.png", "README.txt"),
+    )
+    assert labels_by_file(root) == {"contest.JPG": "007", "latest_1.png": "007", "train.TIF": "NA"}
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    ["{split}/{label}", "data/{split}_set/{label}", "{split}/{split}/{label}", "{label}/{split}"],
+)
+@pytest.mark.parametrize(("split", "folder"), [("train", "Train"), ("val", "valid")])
+def test_splits_are_not_classes(put_images, pattern, split, folder):
+    root = put_images(
+        *(
+            f"{pattern.format(split=name, label=label)}/{name}-{label}.png"
+            for name in ("Train", "valid", "test")
+            for label in "ab"
+        )
+    )
+    assert labels_by_file(root, split=split) == {f"{folder}-a.png": "a", f"{folder}-b.png": "b"}
+
+
+@pytest.mark.parametrize("classes", [["bus", "train"], ["freight_train", "toy_train"]])
+def test_a_train_can_be_a_class(put_images, classes):
+    root = put_images(*(f"{name}/{name}.png" for name in classes))
+    assert read_dataset(root).labels.tolist() == classes
+
+
+def test_a_missing_split_is_named(put_images):
+    with pytest.raises(InputError, match="none for 'test'"):
+        read_dataset(put_images("train/a/1.png", "val/a/2.png"), split="test")
+
+
+def test_recurring_lower_folders_are_classes_under_domains(put_images):
+    root = put_images("art/cat/1.png", "art/dog/2.png", "photo/cat/3.png", "photo/dog/4.png")
+    dataset = read_dataset(root, columns=["domain"])
+    assert dataset.labels.tolist() == ["cat", "dog", "cat", "dog"]
+    assert dataset.columns["domain"].tolist() == ["art", "art", "photo", "photo"]
+    assert read_dataset(root, label="domain").labels.tolist() == ["art", "art", "photo", "photo"]
+
+
+def test_other_lower_folders_belong_to_their_class(put_images):
+    root = put_images("ill/p1/1.png", "ill/p2/2.png", "well/p3/3.png")
+    dataset = read_dataset(root, columns=["subfolder"])
+    assert dataset.labels.tolist() == ["ill", "ill", "well"]
+    assert dataset.columns["subfolder"].tolist() == ["p1", "p2", "p3"]
+
+
+def test_a_flat_folder_serves_only_where_no_label_is_needed(put_images):
+    root = put_images("b.png", "a.png")
+    assert read_dataset(root, need_label=False).inputs.rows == [root / "a.png", root / "b.png"]
+    with pytest.raises(InputError, match="has no labels"):
+        read_dataset(root)
+
+
+def test_links_are_followed_but_not_in_circles(put_images):
+    root = put_images("data/a/1.png", "elsewhere/2.png")
+    (root / "data/b").symlink_to(root / "elsewhere")
+    (root / "data/a/loop").symlink_to(root / "data")
+    assert labels_by_file(root / "data") == {"1.png": "a", "2.png": "b"}
