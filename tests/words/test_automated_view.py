@@ -1,0 +1,86 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from comnivore.candidates.images.featurizer import fit_image_features
+from comnivore.candidates.images.picture import GREY, Picture
+from comnivore.errors import InputError
+from comnivore.storage.folder import load_model, save_model
+from comnivore.words.automated_view import covered_share, fit_word_view
+from comnivore.words.captions import caption_images
+from comnivore.words.cover import CoverWords
+
+RED, BLUE = np.eye(3)[[0, 2]]
+KNOWLEDGE = {"cat": "It has whiskers.", "dog": "It barks."}
+
+
+class MeanColour:
+    """An image-text model whose words are colours."""
+
+    def encode(self, pictures):
+        kept = [np.asarray(each.image.resize((2, 2), 0))[each.kept_patches(2)] for each in pictures]
+        return np.array([pixels.mean(axis=0) for pixels in kept])
+
+
+def cover_blue(one_pass):
+    vectors = 10 * BLUE[None], 10 * RED[None]
+    return CoverWords("cover", MeanColour(), ("blue",), *vectors, 2, 0.6, one_pass)
+
+
+@pytest.mark.parametrize("one_pass", [False, True])
+def test_covers_the_patches_where_a_word_beats_the_labels(one_pass):
+    image = Image.new("RGB", (60, 40), "blue")
+    image.paste("red", (30, 0, 60, 20))
+    result = cover_blue(one_pass)(Picture(image))
+    assert result.keep.tolist() == [[False, True], [False, False]]
+    assert [result.image.getpixel(at) for at in [(45, 10), (15, 10)]] == [(255, 0, 0), GREY]
+
+
+def test_one_patch_always_stays():
+    assert covered_share(cover_blue(False), [Image.new("RGB", (40, 40), "blue")]) == 0.75
+
+
+def test_the_threshold_is_on_a_softmax_with_the_labels():
+    halfway = (RED + BLUE)[None] / 2**0.5
+    assert cover_blue(False).confidence(halfway) == pytest.approx(0.5)
+    two_labels = replace(cover_blue(False), label_vectors=10 * np.array([RED, RED]))
+    assert two_labels.confidence(halfway) == pytest.approx(1 / 3)
+
+
+def test_takes_the_commonest_keywords_that_do_not_describe_the_labels(pictures, image_text_model):
+    captions = iter(
+        ["A cat with whiskers on a sofa"] * 7 + ["Dogs in a park, by a sofa"] * 4 + ["Fog"]
+    )
+    options = {"captioner": lambda image: next(captions), "knowledge": KNOWLEDGE}
+    (view,), (note,) = fit_word_view("cover-words:2", pictures, encoder=image_text_model, **options)
+    assert view.words == ("sofa", "park")
+    assert "looks for sofa, park. It covers" in note
+
+
+@pytest.mark.parametrize("name", ["cover-words", "grayscale+cover-words-fast:4,112,0.3+blur"])
+def test_is_a_view_like_any_other(name, pictures, image_text_model, tmp_path):
+    images = pictures.inputs.rows[:2]
+    view, _ = fit_word_view(name, pictures, encoder=image_text_model)
+    features = fit_image_features(images, [("pixels", view)])
+    save_model(tmp_path / "model", features)
+    ((loaded_name, loaded),) = load_model(tmp_path / "model").transform(images).items()
+    assert loaded_name.startswith(name)
+    np.testing.assert_array_equal(loaded, features.transform(images)[loaded_name])
+
+
+def test_other_views_pass_unchanged(pictures):
+    assert fit_word_view("cover:top", pictures) == ("cover:top", [])
+
+
+@pytest.mark.parametrize("parameters", ["ten", "0", "10,5", "10,75,60", "10,75,0.6,1"])
+def test_bad_parameters_are_refused(parameters, pictures):
+    with pytest.raises(InputError, match=f"cover-words:{parameters}' should read"):
+        fit_word_view(f"cover-words:{parameters}", pictures)
+
+
+def test_a_captioning_model_writes_a_caption_for_each_image(pictures, captioner):
+    captions = caption_images(pictures.inputs.rows[:2], captioner)
+    assert len(captions) == 2
+    assert {*captions[0].split()} & {"lake", "tree", "bird", "boat"}
