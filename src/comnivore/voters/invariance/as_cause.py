@@ -46,15 +46,15 @@ class CauseFit:
 
 
 def fit_as_cause(
-    sample: Sample, tie: Tie, given: list[Tie], rows: Bools, log_odds: Floats
+    sample: Sample, tie: Tie, given: list[Tie], rows: Bools, coupling: Floats
 ) -> CauseFit:
     """Regress the label on curves in the column and in those `given`, on `rows`.
 
-    `log_odds` are the slopes to expect in each environment where the label is a class.
+    Where the label is a class, the slopes to expect are in proportion to `coupling`.
     """
     environments = sample.environments.among(rows)
     count, logistic = len(environments.sizes), sample.classes > 0
-    indicators, target = np.eye(count)[environments.codes], tie.target[rows]
+    indicators, target = np.eye(count)[environments.codes], tie.sides[rows]
     score = environments.centre(tie.score[rows])[:, None]
     others = [sample.basis(other.column, knots=3)[rows] for other in given]
     straight = np.column_stack([indicators * score, indicators, *others])
@@ -65,22 +65,27 @@ def fit_as_cause(
 
     curved = np.column_stack([straight, sample.basis(tie.column)[rows]])
     fitted = fit(curved)
-    products = tie.score[rows, None] * _moderators(sample, tie, given)[rows]
+    products = _products(sample, tie, given)[rows]
     if (interactions := _needed(products, curved, fitted)).size:
         fitted = fit(np.column_stack([curved, interactions]))
+    expected = fit(straight).coefficients[:count]
+    if logistic:
+        expected = coupling * (coupling @ expected) / (coupling @ coupling)
     contrasts = np.eye(count)[1:] - np.eye(count)[0]
     covariance = contrasts @ fitted.covariance[:count, :count] @ contrasts.T
     return CauseFit(
         changes=fitted.coefficients[:count],
         precision=contrasts.T @ np.linalg.pinv(covariance, hermitian=True) @ contrasts,
-        expected=log_odds if logistic else fit(straight).coefficients[:count],
+        expected=expected,
     )
 
 
-def _moderators(sample: Sample, tie: Tie, given: list[Tie]) -> Floats:
-    """What the column's slope may depend on: those given, and the numbers that shift the most."""
-    others = [other for other in sample.shifting if other != tie.column]
-    return np.column_stack([scores_of(given, len(sample)), np.nan_to_num(sample.cells[:, others])])
+def _products(sample: Sample, tie: Tie, given: list[Tie]) -> Floats:
+    """The column times what its slope may depend on: those given, and the numbers that shift."""
+    numbers = np.nan_to_num(sample.cells[:, [j for j in sample.shifting if j != tie.column]])
+    moderators = np.column_stack([scores_of(given, len(sample)), numbers])
+    plain = sample.basis(tie.column, knots=0)[:, :1]
+    return np.column_stack([tie.score[:, None] * moderators, plain * moderators])
 
 
 def _needed(products: Floats, terms: Floats, fitted: Regression) -> Floats:

@@ -36,12 +36,6 @@ class EffectFit:
         return self.slope.times(self.noise, -1) if self.noise.p_value < ALPHA else self.slope
 
     @property
-    def log_odds(self) -> Floats:
-        """The coupling in its own units: the slopes that a logistic regression would find."""
-        moves = self.noise.p_value < ALPHA
-        return self.slope.values / (self.noise.values if moves else self.noise.values.mean())
-
-    @property
     def separation(self) -> Estimates:
         """The slope in standard deviations of the noise."""
         return self.slope.times(self.noise, -0.5) if self.noise.p_value < ALPHA else self.slope
@@ -90,7 +84,7 @@ def _comparable_rows(sample: Sample, tie: Tie) -> Bools:
 
     enough = (counts >= _FEWEST_ROWS) & (variance(tie.score) > 1e-6) & (variance(tie.target) > 1e-6)
     if sample.classes:
-        ones = environments.sums(known * tie.target)
+        ones = environments.sums(known * tie.sides)
         enough &= np.minimum(ones, counts - ones) >= _FEWEST_ROWS_A_SIDE
     return np.asarray(tie.known & enough[environments.codes])
 

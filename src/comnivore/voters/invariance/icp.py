@@ -34,7 +34,7 @@ class ICP:
         ties = find_ties(sample)[: self.most_features]
         if not ties:
             raise Abstention("no feature goes with the label inside environments")
-        scores, target = scores_of(ties, len(sample)), ties[0].target
+        scores, target = scores_of(ties, len(sample)), ties[0].sides
         causes: set[int] | None = None
         for size in range(len(ties) + 1):
             for subset in combinations(range(len(ties)), size):

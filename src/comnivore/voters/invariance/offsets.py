@@ -1,5 +1,6 @@
 """The columns that sit at another level in each environment, although the label does not."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +14,7 @@ from comnivore.voters.invariance.ties import Tie, scores_of
 _ALPHA = 1e-4
 _MOST_TIES = 60
 _MOST_GIVEN = 8
+_ALONE_Z = 2.5
 _LEAST_OFFSET = 0.15
 _LEAST_BIAS = 0.05**2
 _LEAST_MARKING = 0.01
@@ -35,7 +37,8 @@ def moving_offsets(
     kept = [i for i in kept if i not in going]
     if suspects := [place for place, i in enumerate(kept) if i in sizes]:
         bias = _Bias.of(sample, scores_of([ties[i] for i in kept], len(sample)))
-        going += [kept[place] for place in _misleading(bias, suspects)]
+        alone = [s for s in suspects if roles.left[kept[s]].max() < _ALONE_Z * roles.error]
+        going += [kept[place] for place in _misleading(bias, suspects, alone)]
     return {ties[i].column: sizes[i] for i in going}
 
 
@@ -103,23 +106,35 @@ class _Bias:
             (len(roots) - 1) / rows,
         )
 
-    def without(self, dropped: list[int]) -> float:
+    def without(self, dropped: Iterable[int]) -> float:
         """As a share of the label's variance."""
-        kept = np.delete(np.arange(len(self.gram)), dropped)
+        kept = np.delete(np.arange(len(self.gram)), list(dropped))
         slopes = np.linalg.solve(self.gram[np.ix_(kept, kept)], self.moments[kept])
         return float(((self.label_means - self.score_means[:, kept] @ slopes) ** 2).sum())
 
 
-def _misleading(bias: _Bias, suspects: list[int]) -> list[int]:
-    """The most suspects whose removal takes away the bias; none if no removal does."""
-    order: list[int] = []
-    biases = [bias.without([])]
-    while len(order) < len(suspects):
-        left, place = min((bias.without([*order, s]), s) for s in suspects if s not in order)
-        order.append(place)
-        biases.append(left)
-    whole, least = biases[0], min(biases)
-    if whole < _LEAST_BIAS + 4 * bias.chance or least - bias.chance > whole / 4:
-        return []
-    enough = least + 3 * bias.chance + whole / 10
-    return order[: max(count for count, left in enumerate(biases) if left <= enough)]
+def _misleading(bias: _Bias, suspects: list[int], alone: list[int]) -> list[int]:
+    """The suspects that bring bias into a model which is free of it without them.
+
+    Causes whose shifts cancel can look the same. So where the whole model has no bias, only
+    suspects that stand `alone`, unlinked to any other column given the label, are taken.
+    """
+    biases = {dropped: bias.without(dropped) for dropped in _subsets(bias, suspects)}
+    enough = min(biases.values()) + 3 * bias.chance + _LEAST_BIAS / 4
+    dropped = max((subset for subset in biases if biases[subset] <= enough), key=len)
+    bar = _LEAST_BIAS + 4 * max(biases[dropped], bias.chance)
+    with_one = {s: bias.without([other for other in dropped if other != s]) for s in dropped}
+    if bias.without([]) > bar:
+        return [s for s in dropped if with_one[s] > biases[dropped] + bias.chance]
+    return [s for s in dropped if with_one[s] > bar and s in alone]
+
+
+def _subsets(bias: _Bias, suspects: list[int]) -> Iterator[frozenset[int]]:
+    """The sets met when suspects are dropped greedily, and when they are restored greedily."""
+    for dropped in (frozenset[int](), frozenset(suspects)):
+        waiting = set(suspects)
+        while waiting:
+            _, best = min((bias.without(dropped ^ {s}), s) for s in waiting)
+            dropped ^= {best}
+            waiting.remove(best)
+            yield dropped

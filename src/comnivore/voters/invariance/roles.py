@@ -4,13 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from comnivore.arrays import Bools
+from comnivore.arrays import Bools, Floats
 from comnivore.voters.invariance.sample import Sample, residuals
 from comnivore.voters.invariance.ties import Tie, scores_of
 
 _PARTNERS = 30
 _Z = 3.5
-_TANGLE = 0.08
 
 
 @dataclass(frozen=True)
@@ -20,9 +19,16 @@ class Roles:
     causes: Bools
     """Independent of another column until the label is given, as two causes are."""
     effects: Bools
-    """Tied to such a cause through the label alone."""
-    tangled: Bools
-    """Shape (ties, the strongest ties): the pairs that stay correlated given the label."""
+    """Tied to such causes through the label alone."""
+    left: Floats
+    """Shape (ties, the strongest ties): the size of each pair's correlation given the label."""
+    error: float
+    """The standard error of those correlations."""
+
+    @property
+    def linked(self) -> Bools:
+        """The pairs that surely stay correlated given the label."""
+        return self.left > _Z * self.error
 
 
 def find_roles(sample: Sample, ties: list[Tie]) -> Roles:
@@ -35,12 +41,11 @@ def find_roles(sample: Sample, ties: list[Tie]) -> Roles:
     left = rest.T @ rest[:, :_PARTNERS] / rows
     through_label = plain - left
     spread = np.maximum(rest.std(axis=0), 1e-3)
-    partial = np.abs(left) / np.outer(spread, spread[:_PARTNERS])
-    others = ~np.eye(*plain.shape, dtype=bool)
-    real = others & (partial > _Z / np.sqrt(rows))
-    causes = (real & (np.abs(plain) < np.abs(left) / 2)).any(axis=1)
-    screened = (np.abs(through_label) > 2 * _Z / np.sqrt(rows)) & (
-        np.abs(left) < np.abs(through_label) / 3
-    )
-    effects = (screened & causes[:_PARTNERS]).any(axis=1) & ~causes
-    return Roles(causes, effects, real & (partial > _TANGLE))
+    partial = np.abs(left) / np.outer(spread, spread[:_PARTNERS]) * (1 - np.eye(*left.shape))
+    error = 1 / np.sqrt(rows)
+    linked = partial > _Z * error
+    causes = (linked & (np.abs(plain) < np.abs(left) / 2)).any(axis=1)
+    screened = np.abs(through_label) > np.maximum(_Z * error, 2 * np.abs(left))
+    known = causes[:_PARTNERS]
+    effects = ((screened & known).sum(axis=1) >= 2) & ~(linked & known).any(axis=1) & ~causes
+    return Roles(causes, effects, partial, error)

@@ -12,6 +12,7 @@ from comnivore.arrays import Floats, Ints
 from comnivore.candidates.table import CELLS, TableFeatures
 
 _MOST_ROWS = 30_000
+_MOST_IMBALANCE = 6
 _MOST_LEVELS = 32
 _FEWEST_ROWS_IN_A_LEVEL = 8
 _MOST_SHIFTING = 8
@@ -99,11 +100,16 @@ def draw_sample(
     units: Ints,
     seed: int,
 ) -> Sample:
-    """All the rows, or of a long table a draw that favours rare classes and environments."""
+    """All the rows, unless the table is long or one class swamps the rest."""
+    luck = np.random.default_rng(seed).random(len(y))
     rows = np.arange(len(y))
-    if len(y) > _MOST_ROWS:
-        crowding = np.bincount(environments)[environments] * (np.bincount(y)[y] if classes else 1.0)
-        rows = np.argsort(np.random.default_rng(seed).random(len(y)) * crowding)[:_MOST_ROWS]
+    if classes:
+        counts = np.bincount(y)
+        most = _MOST_IMBALANCE * max(len(y) - counts.max(), 100)
+        rows = np.flatnonzero(luck * counts[y] < most)
+    if len(rows) > _MOST_ROWS:
+        crowding = np.bincount(environments)[environments] * (counts[y] if classes else 1.0)
+        rows = rows[np.argsort((luck * crowding)[rows])[:_MOST_ROWS]]
     rows = rows[np.argsort(environments[rows], kind="stable")]
     return Sample(
         features.only([CELLS]).transform(frame.iloc[rows])[CELLS],

@@ -16,6 +16,7 @@ _MOST_GIVEN = 8
 # The least move that counts: for a plain effect of the label, for any other column, and at most.
 _PLAIN_MOVE, _OTHER_MOVE, _GREAT_MOVE = 0.05, 0.2, 0.4
 _TIMES_THE_BACKGROUND = 2.0
+_TANGLE = 0.08
 _SURE = 1e-3
 _REFUTED = -2.0
 _MOST_SHIFT = 0.6
@@ -38,8 +39,8 @@ def moving_slopes(sample: Sample, ties: list[Tie], roles: Roles) -> dict[int, fl
     moves: dict[int, _Move] = {}
     # Suspects are never held fixed for each other, so they cannot mask or frame each other.
     for _ in range(2):
-        trusted = [tie for i, tie in enumerate(ties) if roles.causes[i] or i not in suspects]
-        tried = {i: _try(sample, ties[i], trusted, bool(roles.causes[i])) for i in suspects}
+        trusted = [i for i in range(len(ties)) if roles.causes[i] or i not in suspects]
+        tried = {i: _try(sample, ties, roles, i, trusted) for i in suspects}
         moves = {i: move for i, move in tried.items() if move}
         if all(roles.causes[i] for i in suspects - moves.keys()):
             break
@@ -64,26 +65,31 @@ def _coupling(sample: Sample, fit: EffectFit) -> Estimates:
     return min(fit.coupling, fit.coupling.times(fit.label_variance, 0.5), key=lambda c: c.move)
 
 
-def _try(sample: Sample, tie: Tie, trusted: list[Tie], is_cause: bool) -> _Move | None:
-    given = [other for other in trusted if other is not tie][:_MOST_GIVEN]
-    effect = fit_as_effect(sample, tie, scores_of(given, len(sample)))
+def _try(sample: Sample, ties: list[Tie], roles: Roles, i: int, trusted: list[int]) -> _Move | None:
+    """The move of one suspect, or None if it is cleared."""
+    # Holding an unlinked column fixed would only cost power.
+    linked = [ties[k] for k in np.flatnonzero(roles.linked[i]) if k in trusted][:_MOST_GIVEN]
+    effect = fit_as_effect(sample, ties[i], scores_of(linked, len(sample)))
     if effect is None or (coupling := _coupling(sample, effect)).p_value > 5 * ALPHA:
         return None
-    cause = fit_as_cause(sample, tie, given, effect.rows, effect.log_odds)
     only_noise = effect.slope.p_value > 5 * ALPHA
-    if not is_cause and _is_plainly_moving(sample, tie, effect) and cause.evidence > _REFUTED:
+    if roles.effects[i]:
+        return _Move(coupling.move, only_noise)
+    given = [ties[k] for k in trusted if k != i][:_MOST_GIVEN]
+    cause = fit_as_cause(sample, ties[i], given, effect.rows, coupling.values)
+    if not roles.causes[i] and _is_plainly_moving(sample, effect) and cause.evidence > _REFUTED:
         return _Move(coupling.move, only_noise)
     if cause.p_value < 2 * ALPHA and cause.share > 0:
         return _Move(coupling.move * min(cause.share, 1.0), only_noise)
     return None
 
 
-def _is_plainly_moving(sample: Sample, tie: Tie, effect: EffectFit) -> bool:
+def _is_plainly_moving(sample: Sample, effect: EffectFit) -> bool:
     """Whether the column's side of the evidence is enough alone.
 
     A strong effect leaves the label so little doubt that a regression of the label sees nothing.
     """
-    shift = sample.environments.means(tie.score).std()
+    shift = effect.offset.spread / np.sqrt(effect.noise.values.mean())
     steady_label = sample.classes > 0 or effect.label_variance.p_value > ALPHA
     sure = max(effect.coupling.p_value, effect.separation.p_value) < _SURE
     return bool(sure and steady_label and shift < _MOST_SHIFT)
@@ -91,12 +97,13 @@ def _is_plainly_moving(sample: Sample, tie: Tie, effect: EffectFit) -> bool:
 
 def _material(moves: dict[int, _Move], ties: list[Tie], roles: Roles) -> list[int]:
     """The moves that are large in themselves, and beside those of the columns that stay."""
-    steady = [i for i in range(roles.tangled.shape[1]) if i not in moves]
+    steady = [i for i in range(roles.left.shape[1]) if i not in moves]
+    tangled = (roles.linked & (roles.left > _TANGLE))[:, steady].any(axis=1)
 
     def least(i: int) -> float:
         if moves[i].only_noise:
             return _GREAT_MOVE
-        return _OTHER_MOVE if roles.causes[i] or roles.tangled[i, steady].any() else _PLAIN_MOVE
+        return _OTHER_MOVE if roles.causes[i] or tangled[i] else _PLAIN_MOVE
 
     sizes = np.array([moves[i].size if i in moves else 0.0 for i in range(len(ties))])
     strengths = np.array([tie.strength for tie in ties])

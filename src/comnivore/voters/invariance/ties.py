@@ -23,7 +23,9 @@ class Tie:
     known: Bools
     """The rows in which the score has a value; it is 0 in the others."""
     target: Floats
-    """The label, or 0 and 1 for the two sets of classes that the column tells apart best."""
+    """The label, or for classes the scale on which the column tells them apart best."""
+    sides: Floats
+    """The label, or for classes 0 and 1 for those below and above the middle of that scale."""
     strength: float
     """The share of variance that the two have in common."""
 
@@ -84,10 +86,10 @@ def _tie(sample: Sample, column: int, label: Floats, label_to_white: Floats) -> 
     strength = max(_energy(best.each), _energy(best.pooled)) / len(sample)
     if strength < _WEAKEST or not best.is_real():
         return None
-    target = sample.y.astype(float)
+    target = sides = sample.y.astype(float)
     if sample.classes > 2:
-        side = (label_to_white @ best.leading(axis=2))[sample.y]
-        target = np.asarray(side > side.mean(), dtype=float)
+        target = (label_to_white @ best.leading(axis=2))[sample.y]
+        sides = np.asarray(target > target.mean(), dtype=float)
     if linear:
         score, known = basis[:, 0], ~np.isnan(sample.cells[:, column])
     else:
@@ -96,7 +98,7 @@ def _tie(sample: Sample, column: int, label: Floats, label_to_white: Floats) -> 
         direction = _Covariances.of(terms, white_target, environments).leading(axis=1)
         score, known = basis @ (to_white @ direction), np.ones(len(sample), dtype=bool)
     score = np.where(known, (score - score[known].mean()) / (score[known].std() or 1.0), 0.0)
-    return Tie(column, score, known, target, min(strength, 1.0))
+    return Tie(column, score, known, target, sides, min(strength, 1.0))
 
 
 def scores_of(ties: list[Tie], rows: int) -> Floats:
