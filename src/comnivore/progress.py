@@ -13,6 +13,8 @@ T = TypeVar("T")
 
 _timings: ContextVar[dict[str, float]] = ContextVar("timings")
 _QUIET_SECONDS = 1.0
+# Nested bars must share a console, or they draw over each other.
+_console = Console(stderr=True)
 
 
 def track(items: Iterable[T], description: str, total: int) -> Iterator[T]:
@@ -28,7 +30,8 @@ def track(items: Iterable[T], description: str, total: int) -> Iterator[T]:
     if done >= total:
         return
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(*columns, console=Console(stderr=True), redirect_stdout=False) as bar:
+    bar = Progress(*columns, console=_console, transient=True, redirect_stdout=False)
+    with bar:
         task = bar.add_task(description, total=total, completed=done)
         for item in remaining:
             yield item
