@@ -22,6 +22,12 @@ def test_for_a_fitted_model_groups_stay_features_and_categories_stay_text(write)
     assert dataset.inputs.rows["grade"].tolist() == ["1.50", "NA"]
 
 
+def test_optional_columns_are_read_where_they_exist(write):
+    dataset = read_dataset(write(TABLE), optional=["site", "ward"])
+    assert (list(dataset.columns), list(dataset.inputs.rows)) == (["site"], ["ID", "Age"])
+    assert "no column 'ward'" in dataset.notes[0]
+
+
 def test_a_text_that_reads_null_is_a_text(write):
     dataset = read_dataset(write("id,Text,label\n1,null,a\n2,,b\n3,007,a\n"))
     assert (dataset.inputs.kind, dataset.inputs.rows) == ("texts", ["null", "", "007"])

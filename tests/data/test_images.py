@@ -96,6 +96,16 @@ def test_digests_follow_content(tmp_path):
     assert image_digest(PIXELS) != image_digest(PIXELS.reshape(9, 6, 3))
 
 
+@pytest.mark.parametrize("name", ["a.jpg", "a.png", "a.webp", "a.tiff", "a.bmp", "a.gif"])
+def test_a_file_cut_short_is_found_before_any_encoding(tmp_path, name):
+    path = tmp_path / name
+    Image.fromarray(PIXELS).resize((200, 200)).save(path)
+    assert image_digests([path]) == [image_digest(path)]
+    path.write_bytes(path.read_bytes()[: path.stat().st_size * 3 // 4])
+    with pytest.raises(InputError, match=name):
+        image_digests([path])
+
+
 @pytest.mark.parametrize("check", [check_images, image_digests])
 def test_all_unreadable_images_are_listed_in_one_line(tmp_path, check):
     Image.fromarray(PIXELS).resize((200, 200)).save(tmp_path / "good.jpg")

@@ -67,6 +67,14 @@ def test_encodings(write, encoding):
     assert_clean(write(SEMICOLONS, encoding=encoding))
 
 
+@pytest.mark.parametrize(
+    ("word", "encoding"), [("больше", "cp1251"), ("北京", "gbk"), ("おおさか", "cp932")]
+)
+def test_another_code_page_is_refused_rather_than_garbled(write, word, encoding):
+    with pytest.raises(InputError, match="Save it as UTF-8"):
+        read_table(write(f"x,label\n1,{word}\n", encoding=encoding))
+
+
 def test_parquet(tmp_path):
     CLEAN.set_axis([5, 3, 9, 1, 2]).to_parquet(tmp_path / "a.parquet")
     assert_clean(tmp_path / "a.parquet")

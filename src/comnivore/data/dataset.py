@@ -40,26 +40,30 @@ def read_dataset(
     label: str | None = None,
     need_label: bool = True,
     columns: Sequence[str] = (),
+    optional: Sequence[str] = (),
     ignore: Sequence[str] = (),
     split: Literal["train", "val", "test"] = "train",
     kind: Kind | None = None,
     categories: Sequence[str] = (),
 ) -> Dataset:
-    """Read `path`; `split` matters only where it holds several.
+    """Read `path`; `split` matters only where it holds several. `optional` columns may be absent.
 
     A table's features are all but the label, `columns` and `ignore`. To read rows for a fitted
     model, give its `kind`, so that `columns` stay among the features, and its categorical
     features as `categories`, so that they stay text even if this file's cells look like numbers.
     """
     path = Path(path).expanduser()
-    named = [label or "label", *columns]
+    named = [label or "label", *columns, *optional]
     try:
         source = _source(path, split, named, categories)
     except OSError as error:
         raise InputError(f"{error.filename or path} cannot be read: {error.strerror}.") from None
     table = source.columns
     found = _label_column(path, source, label, need_label)
+    absent = [name for name in optional if find_column(table.columns, name) is None]
+    columns = [*columns, *(name for name in optional if name not in absent)]
     asked = require_columns(table.columns, columns)
+    notes = [*source.notes, *(f"{path} has no column {name!r}." for name in absent)]
     inputs = source.inputs
     if inputs is None:
         left_out = [found, *require_columns(table.columns, ignore), *([] if kind else asked)]
@@ -71,7 +75,7 @@ def read_dataset(
             {name: table[column] for name, column in zip(columns, asked, strict=True)},
             index=table.index,
         ),
-        notes=tuple(dict.fromkeys(source.notes)),
+        notes=tuple(dict.fromkeys(notes)),
     )
 
 

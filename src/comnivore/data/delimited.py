@@ -13,17 +13,11 @@ from comnivore.data.columns import name_key
 from comnivore.data.grid import Row
 from comnivore.errors import InputError
 
-# Unicode, and the Windows code pages that can be told apart from a few letters.
-_ENCODINGS = (
-    "ascii",
-    "utf-8",
-    "utf-8-sig",
-    "utf-16",
-    "cp1252",
-    "cp1251",
-    "gb18030",
-    "cp932",
-    "cp949",
+# Guesses between code pages go wrong on a few accents, so Excel's Western one is the only one.
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252")
+_NOT_WESTERN = re.compile(rb"[\xa1-\xff]{4}|(?:[\x81-\x83].){2}")
+_WITHIN_A_CELL = re.compile(
+    r'"[^"]*"|(?<=[;\t])-?[\d.]+,\d+(?=[;\t\n])|(?<=\n)-?[\d.]+,\d+(?=[;\t])'
 )
 _SEPARATORS = "\t;,|"
 ONE_COLUMN = "\x1f"
@@ -34,10 +28,13 @@ _LONGEST_LINE = 4 * limits.TEXT_LENGTH
 
 def find_encoding(path: Path) -> str:
     with path.open("rb") as file:
-        found = chardet.detect(file.read(_SAMPLE), max_bytes=_SAMPLE, include_encodings=_ENCODINGS)
-    if found["encoding"] is None:
+        sample = file.read(_SAMPLE)
+    encoding = chardet.detect(sample, max_bytes=_SAMPLE, include_encodings=_ENCODINGS)["encoding"]
+    if encoding is None:
         raise InputError(f"{path} is not a table. Give a CSV, TSV, Parquet or .xlsx file.")
-    return "utf-8" if found["encoding"] == "ascii" else found["encoding"]
+    if "1252" in encoding and _NOT_WESTERN.search(sample):
+        raise UnicodeError
+    return "utf-8" if encoding == "ascii" else encoding
 
 
 def find_separator(path: Path, encoding: str) -> str:
@@ -45,8 +42,8 @@ def find_separator(path: Path, encoding: str) -> str:
         head = file.read(_LONGEST_LINE // 4) + file.readline(_LONGEST_LINE)
     if name_key(head.partition("\n")[0].strip('"')) in ("text", "image"):
         return ONE_COLUMN
-    # Quoted text and titles would mislead the sniffer, so it sees only the rows' separators.
-    lines = [line for line in re.sub(r'"[^"]*"', "x", head).split("\n", 200)[:200] if line.strip()]
+    # Quoted text, decimal commas and titles would mislead the sniffer: it sees only separators.
+    lines = [line for line in _WITHIN_A_CELL.sub("x", head).split("\n", 200)[:200] if line.strip()]
     rows = [row for line in lines if (row := re.sub(f"[^{_SEPARATORS}]", "", line))]
     if len(rows) <= len(lines) / 3:
         return ONE_COLUMN

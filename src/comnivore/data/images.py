@@ -1,6 +1,7 @@
 """Images of any common format and mode, as the upright RGB picture that a viewer would show."""
 
 import hashlib
+import os
 import threading
 import warnings
 from collections.abc import Iterator, Sequence
@@ -25,6 +26,8 @@ SUFFIXES = (
     *(".avif", ".jp2", ".ppm", ".pgm", ".pbm", ".heic", ".heif"),
 )
 _WHITE_LEVELS = (2**8 - 1, 2**12 - 1, 2**16 - 1)
+# Opening a WebP file already checks its length.
+_ENDINGS = {"JPEG": b"\xff\xd9", "PNG": b"IEND\xaeB`\x82", "WEBP": b""}
 _MOST_LISTED = 100
 _TOO_LARGE = f"more than the limit of {limits.PIXELS:,} pixels"
 _opening = threading.Lock()
@@ -63,9 +66,9 @@ def image_digest(source: ImageSource) -> str:
 
 
 def image_digests(sources: Sequence[ImageSource]) -> list[str]:
-    """The digest of each image. If any file fails to open, the error lists all that are bad."""
+    """The digest of each image. If a file is missing or cut short, the error lists all bad ones."""
     try:
-        return [_opened_digest(item) for item in track(sources, "Reading images", len(sources))]
+        return [_checked_digest(item) for item in track(sources, "Reading images", len(sources))]
     except (InputError, _Unreadable):
         check_images(sources)
         raise
@@ -87,11 +90,18 @@ def check_images(sources: Sequence[ImageSource]) -> None:
         )
 
 
-def _opened_digest(source: ImageSource) -> str:
-    if isinstance(source, Path):
-        with _reading(), _open_file(source) as image:
-            _check_size(image)
+def _checked_digest(source: ImageSource) -> str:
+    if isinstance(source, Path) and not _looks_whole(source):
+        _decode(source, at_least=1)
     return image_digest(source)
+
+
+def _looks_whole(path: Path) -> bool:
+    """Whether the file starts and ends as it should, which is far quicker to see than to decode."""
+    with _reading(), _open_file(path) as image, path.open("rb") as file:
+        _check_size(image)
+        file.seek(-8, os.SEEK_END)
+        return file.read().endswith(_ENDINGS.get(image.format or "", ()))
 
 
 def _fault(file: Path) -> str | None:
