@@ -18,6 +18,7 @@ from comnivore.storage.cache_folder import cache_folder
 _MOST_BYTES_IN_MEMORY = 256 * 2**20
 _LOOKUP_ROWS = 500
 _LOCK_SECONDS = 600
+_DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
 _SCHEMA = "CREATE TABLE IF NOT EXISTS entries (digest TEXT PRIMARY KEY, checksum INT, vector BLOB)"
 
 
@@ -35,7 +36,7 @@ class EmbeddingCache:
         found = np.zeros(len(digests), dtype=bool)
         if not self.path.exists():
             return matrix, found
-        with self._connection() as connection:
+        with self._recovering(), self._connection() as connection:
             for row, content in _look_up(connection, digests):
                 vector = np.frombuffer(content, self._dtype)
                 if not matrix.size:
@@ -50,21 +51,27 @@ class EmbeddingCache:
             (digest, _checksum(digest, content), content)
             for digest, content in zip(digests, contents, strict=True)
         ]
-        with self._connection() as connection:
+        with self._recovering(), self._connection() as connection:
             connection.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?, ?)", entries)
 
     @contextmanager
     def _connection(self) -> Iterator[sqlite3.Connection]:
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        with closing(sqlite3.connect(self.path, _LOCK_SECONDS)) as connection, connection:
+            connection.text_factory = bytes
+            connection.execute("PRAGMA page_size = 32768")
+            connection.execute(_SCHEMA)
+            yield connection
+
+    @contextmanager
+    def _recovering(self) -> Iterator[None]:
         try:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            with closing(sqlite3.connect(self.path, _LOCK_SECONDS)) as connection, connection:
-                connection.text_factory = bytes
-                connection.execute("PRAGMA page_size = 32768")
-                connection.execute(_SCHEMA)
-                yield connection
-        except (OSError, sqlite3.OperationalError) as error:
+            yield
+        except OSError as error:
             raise unusable_cache(error) from None
-        except sqlite3.DatabaseError:
+        except sqlite3.DatabaseError as error:
+            if not error.sqlite_errorname.startswith(_DAMAGE):
+                raise unusable_cache(error) from None
             # The file is damaged beyond single entries. What it held is computed again.
             self.path.unlink(missing_ok=True)
 

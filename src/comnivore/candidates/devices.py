@@ -6,6 +6,9 @@ from functools import cache
 
 from comnivore.candidates.extras import require
 
+GPU_BATCH = 32
+"""The pictures that a GPU is given at once, until its memory runs out."""
+
 _GPU_TOOLS = ("nvidia-smi", "rocm-smi")
 
 

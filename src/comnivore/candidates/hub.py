@@ -5,6 +5,9 @@ The Hub is asked only for a file that is not on the disk yet, and only at a pinn
 
 import hashlib
 import json
+import textwrap
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -22,6 +25,7 @@ WEIGHTS = "model.safetensors"
 # In order of preference: a pickle is fetched only for a model that has nothing else.
 _WEIGHT_FILES = (WEIGHTS, f"{WEIGHTS}.index.json", "pytorch_model.bin")
 _HASHED_SUFFIXES = (".json", ".safetensors", ".bin")
+_SAFE_LOADING = {"local_files_only": True, "trust_remote_code": False, "weights_only": True}
 
 
 @dataclass(frozen=True)
@@ -70,14 +74,19 @@ class Checkpoint:
     def load(self, auto_class: str, **options: Any) -> Any:
         """The model through a class of transformers, such as "AutoModel", ready to run."""
         require("torch")
-        loader = getattr(require("transformers"), auto_class)
+        transformers = require("transformers")
         self._fetch_weights()
         try:
-            return loader.from_pretrained(
-                self.folder, local_files_only=True, trust_remote_code=False, **options
-            ).eval()
-        except (OSError, ValueError, ImportError, SafetensorError) as error:
-            raise InputError(f"{self.name} cannot be loaded: {_first_line(error)}") from None
+            with _quiet(transformers.logging):
+                model, report = getattr(transformers, auto_class).from_pretrained(
+                    self.folder, **_SAFE_LOADING, output_loading_info=True, **options
+                )
+        except (OSError, ValueError, RuntimeError, ImportError, SafetensorError) as error:
+            raise InputError(f"{self.name} cannot be loaded: {_one_line(error)}") from None
+        # Missing weights would be drawn at random. Classifiers lack a pooler, which goes unused.
+        if missing := sorted(key for key in report["missing_keys"] if "pooler" not in key):
+            raise InputError(f"{self.name} cannot be loaded: it has no weights for {missing[0]}.")
+        return model.eval()
 
     def _fetch_weights(self) -> None:
         found = next(filter(self.optional_file, _WEIGHT_FILES), None)
@@ -91,22 +100,28 @@ class Checkpoint:
 def find_checkpoint(name: str | Path, revision: str | None = None) -> Checkpoint:
     """The model in the folder `name`, or of that name on the Hub; at `revision` if one is given."""
     folder = Path(name).expanduser()
-    if (folder / CONFIG).is_file():
+    # A name that was recorded with a revision is a folder only if it is absolute.
+    if folder.is_absolute() or (not revision and (folder.exists() or str(name).startswith("."))):
         return _local_checkpoint(folder.resolve(), revision)
-    if folder.is_absolute() or folder.exists() or str(name).startswith("."):
-        raise InputError(f"{name} is not a model's folder: there is no {CONFIG} in it.")
     config = _hub_file(str(name), CONFIG, revision)
     if config is None:
-        raise InputError(f"The model {name} has no {CONFIG}.")
+        raise InputError(f"{name} is neither a folder nor a model that Hugging Face offers.")
     return Checkpoint(str(name), config.parent.name, config.parent)
 
 
 def _local_checkpoint(folder: Path, revision: str | None) -> Checkpoint:
+    if revision and not folder.exists():
+        raise InputError(
+            f"The model was fitted with the encoder in {folder}, which is not there now. "
+            "Put it back, or pass its new folder to comnivore.load in `supplied`."
+        )
+    if not (folder / CONFIG).is_file():
+        raise InputError(f"{folder} is not a model's folder: there is no {CONFIG} in it.")
     files = sorted(path for path in folder.iterdir() if path.suffix in _HASHED_SUFFIXES)
     digests = "".join(_digest(path, path.stat().st_ctime_ns) for path in files)
     found = hashlib.sha256(digests.encode()).hexdigest()[:40]
     if revision not in (None, found):
-        raise InputError(f"The model in {folder} has changed since it was used for fitting.")
+        raise InputError(f"The encoder in {folder} has changed since the model was fitted.")
     return Checkpoint(str(folder), found, folder)
 
 
@@ -117,21 +132,41 @@ def _digest(path: Path, changed_at: int) -> str:
 
 
 def _hub_file(name: str, filename: str, revision: str | None) -> Path | None:
-    hub, errors = require("huggingface_hub"), require("huggingface_hub.errors")
+    hub = require("huggingface_hub")
     try:
         known = hub.try_to_load_from_cache(name, filename, revision=revision)
         if known is None:
             return Path(hub.hf_hub_download(name, filename, revision=revision))
-    except errors.RemoteEntryNotFoundError:
-        return None
     except (OSError, ValueError) as error:
+        if _is_not_found(error):
+            return None
         raise InputError(
             f"{name} is not a folder, and its {filename} could not be downloaded from "
-            f"Hugging Face: {_first_line(error)}"
+            f"Hugging Face: {_one_line(error.__cause__ or error)}"
         ) from None
     # Anything but a path is the cache's record that there is no such file.
     return Path(known) if isinstance(known, str) else None
 
 
-def _first_line(error: Exception) -> str:
-    return str(error).strip().partition("\n")[0]
+def _is_not_found(error: Exception) -> bool:
+    """The Hub's own 404 is raised as it is, and a mirror's as the cause of another error."""
+    responses = (getattr(each, "response", None) for each in (error, error.__cause__))
+    return any(getattr(response, "status_code", None) == 404 for response in responses)
+
+
+@contextmanager
+def _quiet(logging: Any) -> Iterator[None]:
+    """Hold back the progress bar and the table of weights that transformers prints as it loads."""
+    verbosity, had_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(verbosity)
+        if had_bars:
+            logging.enable_progress_bar()
+
+
+def _one_line(error: BaseException) -> str:
+    return textwrap.shorten(str(error), 240, placeholder=" ...")

@@ -26,7 +26,7 @@ _CONNECT_SECONDS = 10
 def use_cluster(cluster: Any) -> Iterator[None]:
     """Send the work inside the block to a Dask scheduler's address or client; None does nothing."""
     with ExitStack() as stack:
-        if isinstance(cluster, str):
+        if cluster is not None and not hasattr(cluster, "submit"):
             cluster = stack.enter_context(_connect(cluster))
         if cluster is not None:
             stack.callback(_client.reset, _client.set(cluster))
@@ -46,7 +46,7 @@ def map_blocks(
         return
     cores = cpu_count()
     with threadpool_limits(1, user_api="blas"), ThreadPoolExecutor(cores) as pool:
-        yield from _in_order(partial(pool.submit, function), blocks, lambda: cores)
+        yield from _in_order(lambda block: pool.submit(function, block), blocks, lambda: cores)
 
 
 def on_a_worker(function: Callable[[], Result]) -> Result:
@@ -72,9 +72,9 @@ def _in_order(
             future.cancel()
 
 
-def _connect(address: str) -> Any:
+def _connect(address: Any) -> Any:
     distributed = require("distributed", "cluster")
     try:
         return distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError):
+    except (OSError, TypeError, ValueError):
         raise InputError(f"No Dask scheduler answers at {address}.") from None

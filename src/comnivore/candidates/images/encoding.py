@@ -11,6 +11,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from comnivore.arrays import Floats, Ints
 from comnivore.candidates.cache import EmbeddingCache, allocate
+from comnivore.candidates.devices import GPU_BATCH
 from comnivore.candidates.images.block import Block, encode_block
 from comnivore.candidates.images.candidate_set import CandidateSet
 from comnivore.candidates.images.masks.files import MaskFiles
@@ -22,7 +23,6 @@ from comnivore.errors import InputError
 from comnivore.progress import track
 
 _BLOCK_ROWS = 8
-_GPU_BLOCK_ROWS = 32
 _CHEAP_BLOCK_ROWS = 256
 
 
@@ -107,7 +107,7 @@ class _Job:
 
     def _block_rows(self) -> int:
         if any(getattr(each.encoder, "precision", None) == "fp16" for each in self._sets):
-            return _GPU_BLOCK_ROWS
+            return GPU_BATCH
         in_memory = not isinstance(self._images[0], Path)
         return _CHEAP_BLOCK_ROWS if self._is_cheap and in_memory else _BLOCK_ROWS
 

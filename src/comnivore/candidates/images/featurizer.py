@@ -101,10 +101,7 @@ def _find_encoder(choice: Any, images: Sequence[ImageSource], precision: str) ->
 
 def _find_mask(encoder: Encoder, precision: str, name: str) -> MaskSource:
     """The masks that `name` asks for. Without one, those of DINOv2."""
-    if not name:
-        # Someone who keeps DINOv2 in a folder may have no way to download another.
-        own = isinstance(encoder, Pretrained) and encoder.checkpoint.is_local
-        name = encoder.name if own and family(encoder.checkpoint) == "dinov2" else DINOV2_SMALL
+    name = name or _default_mask_model(encoder)
     folder = Path(name).expanduser()
     if folder.is_dir() and not (folder / CONFIG).exists():
         return MaskFiles(str(folder.resolve()))
@@ -112,3 +109,12 @@ def _find_mask(encoder: Encoder, precision: str, name: str) -> MaskSource:
     if family(checkpoint) == "dinov2":
         return AttentionMask(Pretrained.find(name, precision))
     return SegmentationMask.of(checkpoint)
+
+
+def _default_mask_model(encoder: Encoder) -> str:
+    """Someone who keeps DINOv2 in a folder may have no way to download another."""
+    if isinstance(encoder, Pretrained):
+        checkpoint = encoder.checkpoint
+        if checkpoint.is_local and family(checkpoint) == "dinov2":
+            return checkpoint.name
+    return DINOV2_SMALL

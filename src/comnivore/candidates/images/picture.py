@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from PIL import Image
 
-from comnivore.arrays import Bools, Floats
+from comnivore.arrays import Bools, Floats, Ints
 
 Box: TypeAlias = tuple[float, float, float, float]
 """Left, top, right and bottom, as shares of the picture's width and height."""
@@ -84,8 +84,9 @@ def _resample(mask: Bools, side: int, box: Box = (0, 0, 1, 1)) -> Bools:
     left, top, right, bottom = box
     centres = (np.arange(side) + 0.5) / side
 
-    def cells(start: float, stop: float, length: int) -> Any:
-        return np.clip(np.floor((start + centres * (stop - start)) * length), -1, length) + 1
+    def cells(start: float, stop: float, length: int) -> Ints:
+        inside = np.floor((start + centres * (stop - start)) * length).astype(np.intp)
+        return np.clip(inside, -1, length) + 1
 
     rows, columns = cells(top, bottom, mask.shape[0]), cells(left, right, mask.shape[1])
-    return np.pad(mask, 1)[rows.astype(np.intp)][:, columns.astype(np.intp)]
+    return np.pad(mask, 1).take(rows, axis=0).take(columns, axis=1)

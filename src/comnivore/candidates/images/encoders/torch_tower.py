@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from comnivore.candidates.devices import gpu
+from comnivore.candidates.devices import GPU_BATCH, gpu
 from comnivore.candidates.extras import require
 from comnivore.candidates.hub import Checkpoint
 from comnivore.candidates.images.encoders.tower import Intake, Pass, family
@@ -16,7 +16,6 @@ from comnivore.errors import InputError
 
 # The transformers that can run on some patches alone, and how many tokens precede the patches.
 _LEADING_TOKENS = {"dinov2": 1, "vit": 1, "clip": 1, "siglip": 0}
-_GPU_BATCH = 64
 
 
 class TorchTower:
@@ -25,12 +24,12 @@ class TorchTower:
     def __init__(self, checkpoint: Checkpoint, half: bool) -> None:
         self._torch = torch = require("torch")
         self._family = family(checkpoint)
-        self._intake = Intake.of(checkpoint)
         self._device = gpu() or "cpu"
         # On a CPU half precision is slow, and batches gain little but change the last digits.
         self._dtype = torch.float16 if half and gpu() else torch.float32
-        self._batch_size = _GPU_BATCH if gpu() else 1
+        self._batch_size = GPU_BATCH if gpu() else 1
         self._model = _load(checkpoint, self._dtype).to(self._device)
+        self._intake = Intake.of(checkpoint)
         self._turn = threading.Lock()
         self._kept: Any = None
         self._grid = 1

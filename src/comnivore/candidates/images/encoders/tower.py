@@ -22,9 +22,9 @@ class Pass(NamedTuple):
     """What a model made of one picture."""
 
     embedding: Floats
-    tokens: Floats | None = None
+    tokens: Floats = np.empty(0)
     """From DINOv2 only: the last layer's patch tokens, of shape (patches, width)."""
-    attention: Floats | None = None
+    attention: Floats = np.empty(0)
     """From DINOv2 only: the class token's last attention to each patch, averaged over heads."""
 
 

@@ -24,6 +24,15 @@ _LOADERS = {
     "ForObjectDetection": "AutoModelForObjectDetection",
 }
 _SURE = 0.7
+_TIMM_RESNET_NAMES = {
+    r"\.model\.conv1\.": ".model.embedder.embedder.convolution.",
+    r"\.model\.bn1\.": ".model.embedder.embedder.normalization.",
+    **{rf"\.layer{i + 1}\.": f".encoder.stages.{i}.layers." for i in range(4)},
+    **{rf"\.conv{i + 1}\.": f".layer.{i}.convolution." for i in range(3)},
+    **{rf"\.bn{i + 1}\.": f".layer.{i}.normalization." for i in range(3)},
+    r"\.downsample\.0\.": ".shortcut.convolution.",
+    r"\.downsample\.1\.": ".shortcut.normalization.",
+}
 
 _turn = threading.Lock()
 
@@ -57,7 +66,8 @@ class _Segmenter:
         self._torch = require("torch")
         self._checkpoint = checkpoint
         self._intake = Intake.of(checkpoint)
-        self._model = checkpoint.load(_loader(checkpoint), dtype="float32").to(gpu() or "cpu")
+        model = checkpoint.load(_loader(checkpoint), dtype="float32", **_without_timm(checkpoint))
+        self._model = model.to(gpu() or "cpu")
 
     def subject(self, picture: Picture) -> Bools:
         scaled = (self._intake.square(picture.image) - self._intake.mean) / self._intake.std
@@ -85,6 +95,15 @@ def _loader(checkpoint: Checkpoint) -> str:
         f"{checkpoint.name} cannot find a subject: it is not DINOv2, "
         "nor a model for semantic segmentation or object detection."
     )
+
+
+def _without_timm(checkpoint: Checkpoint) -> dict[str, Any]:
+    """DETR's ResNet-50 was saved from timm. transformers has the same network by other names."""
+    config = checkpoint.config
+    if config.get("backbone") != "resnet50" or config.get("dilation"):
+        return {}
+    backbone = require("transformers").ResNetConfig(out_indices=[1, 2, 3, 4])
+    return {"backbone_config": backbone, "key_mapping": _TIMM_RESNET_NAMES}
 
 
 def _background_class(checkpoint: Checkpoint) -> int:
