@@ -136,6 +136,11 @@ def test_a_named_column_of_numbers_follows_the_files_decimal_mark(write):
     assert table["price"].tolist() == ["1234", "2.125"]
 
 
+def test_slips_in_a_category_are_one_category(write):
+    table = read_table(write("city,x\nK\u00f6ln,1\nKo\u0308ln,2\nK\u00d6LN.,3\n"))
+    assert table["city"].tolist() == ["K\u00f6ln"] * 3
+
+
 def test_years_may_name_columns(write):
     assert list(read_table(write("2020,2021\n5,3\n"))) == ["2020", "2021"]
 

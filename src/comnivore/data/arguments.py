@@ -42,7 +42,7 @@ def as_training_set(
     """
     inputs = as_inputs(X)
     if inputs.kind == "table":
-        check_table(inputs.rows)
+        inputs = Inputs("table", check_table(inputs.rows))
     labels = as_column(y, "label", len(inputs))
     if task not in (None, "classify", "regress"):
         raise InputError(f"The task must be 'classify' or 'regress', not {task!r}.")

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from comnivore import limits
-from comnivore.data.cells import check_text_column
+from comnivore.data.cells import check_text_column, one_spelling
 from comnivore.data.columns import find_column
 from comnivore.data.images import SUFFIXES, eight_bit
 from comnivore.data.inputs import ImageSource, Inputs, Kind
@@ -19,6 +19,7 @@ from comnivore.data.wording import quoted
 from comnivore.errors import InputError
 
 _EMBEDDING_WIDTH = 64
+_MOST_CATEGORIES = 10_000
 _BLOCK_CELLS = 2**22
 _CONTENT_COLUMNS: dict[Kind, str] = {"images": "image", "texts": "text"}
 _NOUNS = {
@@ -49,8 +50,8 @@ def content_column(columns: Any) -> tuple[Kind, str] | None:
     return None
 
 
-def check_table(table: pd.DataFrame) -> None:
-    """Refuse cells that nothing should be learned from: infinite, mistyped or ambiguous ones."""
+def check_table(table: pd.DataFrame) -> pd.DataFrame:
+    """The table with each category spelled one way. Infinite or ambiguous cells are refused."""
     floats = table.select_dtypes("floating")
     if (infinite := np.argwhere(np.isinf(floats.to_numpy(float, na_value=np.nan)))).size:
         row, column = infinite[0]
@@ -58,10 +59,14 @@ def check_table(table: pd.DataFrame) -> None:
             f"Column {floats.columns[column]!r} is infinite in row {row + 1:,}. "
             "Correct or empty such cells, or leave the column out."
         )
+    respelled = table.copy(deep=False)
     for name, column in table.select_dtypes(["object", "string"]).items():
         if not all(map(pd.api.types.is_scalar, column.dropna().head(100))):
             raise InputError(f"Column {name!r} holds lists or records. Give each its own column.")
         check_text_column(column)
+        if pd.api.types.infer_dtype(column) == "string" and column.nunique() <= _MOST_CATEGORIES:
+            respelled[name] = one_spelling(column).astype(column.dtype)
+    return respelled
 
 
 def _convert(X: Any, kind: Kind | None) -> Inputs:

@@ -30,11 +30,11 @@ _PLAIN_MARK = r"^-?(0{0}\d+|\d{{4,}}{0}\d+|\d+{0}(\d\d?|\d{{4,}})|\d+({1}\d{{3}}
 
 
 def read_table(path: str | Path, as_text: Iterable[str] = ()) -> pd.DataFrame:
-    """The whole table, with every column checked. The columns `as_text` stay as they were typed."""
+    """The whole table, checked. The columns `as_text` stay as they were typed."""
     keys = set(map(name_key, as_text))
     table, _ = read_columns(Path(path).expanduser(), keys)
-    check_table(table[[name for name in table.columns if name_key(name) not in keys]])
-    return table
+    named = [name for name in table.columns if name_key(name) in keys]
+    return pd.concat([check_table(table.drop(columns=named)), table[named]], axis=1)[table.columns]
 
 
 def read_columns(path: Path, as_text: Iterable[str]) -> tuple[pd.DataFrame, list[str]]:
