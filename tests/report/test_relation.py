@@ -22,7 +22,7 @@ def test_a_reversed_relation_shows_as_reversed(fit):
         ["place 1", "0", 100, 1.0],
         ["place 1", "1", 100, 0.0],
     ]
-    assert table["measure"][0] == "share with bird = waterbird"
+    assert table["measure"][0] == "share of rows with bird = waterbird"
 
 
 @pytest.mark.parametrize(

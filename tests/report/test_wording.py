@@ -44,6 +44,16 @@ def test_a_method_that_does_not_look_never_claims_that_there_is_no_shortcut(fit,
     assert summary_of(training, plain).lines()[0].startswith("No shortcut found.")
 
 
+def test_a_cost_or_an_uncertain_gain_is_explained(fit, summary_of):
+    training, findings = fit()
+    swapped = {"held_out": findings.ordinary_held_out, "ordinary_held_out": findings.held_out}
+    assert "the shortcut still works" in summary_of(training, findings, **swapped).lines()[-1]
+    nearly_as_good = findings.held_out.copy()
+    nearly_as_good[2] = [0.2, 0.8]
+    lines = summary_of(training, findings, ordinary_held_out=nearly_as_good).lines()
+    assert "intervals overlap" in lines[-1]
+
+
 def test_many_shortcuts_still_take_a_few_lines(fit, summary_of):
     training, findings = fit()
     shortcuts = tuple(replace(findings.shortcuts[0], name=f"x{k}") for k in range(100))

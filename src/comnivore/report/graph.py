@@ -44,7 +44,7 @@ class Edge:
 
 @dataclass(frozen=True)
 class Drawing:
-    """Boxes and lines, and how many linked variables there was no room for."""
+    """Boxes and lines, and how many more variables there was no room for."""
 
     size: tuple[int, int]
     node_size: tuple[int, int]
@@ -77,14 +77,16 @@ def lay_out(discovery: Discovery) -> Drawing:
 
 
 def _by_relevance(discovery: Discovery, linked: Bools) -> list[int]:
-    """The variables with an edge, bar the label: its neighbours, the nuisances, then by degree."""
+    """The variables with an edge, and any shortcut: nuisances first, then the label's neighbours."""
     is_label = np.array([name == discovery.label for name in discovery.names], dtype=bool)
     is_nuisance = np.array([name in discovery.nuisances for name in discovery.names], dtype=bool)
     beside = linked[is_label].any(axis=0)
     sureness = discovery.link_probability[is_label].sum(axis=0) * beside
     two_steps = linked[beside].any(axis=0)
-    order = np.lexsort((-linked.sum(axis=0), ~two_steps, -sureness, ~is_nuisance))
-    return [int(i) for i in order if linked[i].any() and not is_label[i]]
+    shortcuts = {each.feature for each in discovery.features if each.verdict == "shortcut"}
+    is_shortcut = np.array([name in shortcuts for name in discovery.names], dtype=bool)
+    order = np.lexsort((-linked.sum(axis=0), ~two_steps, ~is_shortcut, -sureness, ~is_nuisance))
+    return [int(i) for i in order if (linked[i].any() or is_shortcut[i]) and not is_label[i]]
 
 
 def _neighbours_together(nodes: list[int], linked: Bools) -> list[int]:

@@ -22,7 +22,7 @@ def relation(training: TrainingSet, column: str) -> pd.DataFrame:
     if training.classes:
         shown = _most_affected_class(training, band)
         value = training.y == shown
-        measure = f"share with {training.label} = {training.classes[shown]}"
+        measure = f"share of rows with {training.label} = {training.classes[shown]}"
     else:
         value, measure = training.y, f"mean {training.label}"
     environment = "all rows" if training.environments is None else training.environments.array

@@ -74,11 +74,24 @@ def headline_scores(evaluation: Evaluation) -> dict[str, Score]:
     return {worst: evaluation.worst_group, "overall": evaluation.overall}
 
 
-def caveat(findings: Findings) -> str:
-    """Why the estimate may flatter the model, or nothing."""
-    if all(shortcut.outcome != "unconfirmed" for shortcut in findings.shortcuts):
+def caveat(findings: Findings, ours: Evaluation, ordinary: Evaluation | None) -> str:
+    """What a reader could get wrong from the figures alone, or nothing."""
+    outcomes = {shortcut.outcome for shortcut in findings.shortcuts}
+    if "unconfirmed" in outcomes:
+        return "These figures cannot show how a model does on rows that go against the shortcut."
+    if "treated" not in outcomes or ordinary is None:
         return ""
-    return "These figures cannot show how either model does on rows that go against the shortcut."
+    better, worse = ours.worst_group, ordinary.worst_group
+    if ours.metric == "rmse":
+        better, worse = worse, better
+    if better.value < worse.value:
+        return (
+            "Ordinary training scores better here, where the shortcut still works. "
+            "This model is meant for data in which it stops working."
+        )
+    if better.low <= worse.high:
+        return "The two models' intervals overlap, so the size of the gain is uncertain."
+    return ""
 
 
 def telling_words(shortcut: Shortcut) -> list[str]:
@@ -174,7 +187,7 @@ def _estimate_lines(findings: Findings, ours: Evaluation, ordinary: Evaluation |
             line += f"; ordinary training {figure(other.value, ours.metric)}"
             line += f" ({interval(other, ours.metric)})"
         lines.append(line)
-    return [*lines, f"  {doubt}"] if (doubt := caveat(findings)) else lines
+    return [*lines, f"  {doubt}"] if (doubt := caveat(findings, ours, ordinary)) else lines
 
 
 def _names(shortcuts: list[Shortcut]) -> str:
