@@ -77,7 +77,7 @@ def lay_out(discovery: Discovery) -> Drawing:
 
 
 def _by_relevance(discovery: Discovery, linked: Bools) -> list[int]:
-    """The variables with an edge, and any shortcut: nuisances first, then the label's neighbours."""
+    """Linked variables and shortcuts: nuisances first, then the label's neighbours."""
     is_label = np.array([name == discovery.label for name in discovery.names], dtype=bool)
     is_nuisance = np.array([name in discovery.nuisances for name in discovery.names], dtype=bool)
     beside = linked[is_label].any(axis=0)
