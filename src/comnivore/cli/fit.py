@@ -23,9 +23,7 @@ def run_fit(data: Path, out: Path, method: str, weights: Path | None, options: F
     inputs = training.dataset.inputs
     check_output(weights, [data, options.val], inputs)
     if weights and weights.resolve().is_relative_to(out.resolve()):
-        raise InputError(
-            f"{weights} lists the training rows, so keep it out of the model's folder."
-        )
+        raise InputError(f"{weights} lists training rows: keep it out of the model's folder.")
 
     kind = ComnivoreClassifier if training.task == "classify" else ComnivoreRegressor
     estimator = kind(method, **estimator_options(options)).fit(**training.arguments())

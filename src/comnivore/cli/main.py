@@ -141,7 +141,7 @@ def discover(
     ignore: o.Ignored = None,
     voter: Annotated[
         list[str] | None,
-        option("NAME", o.VOTER_NAMES),
+        option("NAME", f"{o.VOTER_NAMES}."),
     ] = None,
     fusion: Annotated[
         str | None, option("NAME", "v (the default), g, majority or reciprocal.")

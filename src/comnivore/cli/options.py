@@ -11,7 +11,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 METHOD_NAMES = "auto, comnivore-g, comnivore-v, erm, irm, rex, groupdro, dfr or xrm"
-VOTER_NAMES = "pc, fci, ges, gs, iamb, inter-iamb, exact, notears, notears-mlp, icp or mechanism."
+VOTER_NAMES = "pc, fci, ges, gs, iamb, inter-iamb, exact, notears, notears-mlp, icp or mechanism"
 
 _DATA, _SHORTCUTS, _FEATURES, _RUNNING = "Data", "Shortcuts", "Features", "Running"
 

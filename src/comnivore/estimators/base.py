@@ -223,4 +223,4 @@ def as_tuple(option: Any) -> tuple[Any, ...]:
 
 def _has_names(X: Any) -> bool:
     records = isinstance(X, list) and isinstance(X[0], Mapping)
-    return records or isinstance(X, Mapping) or hasattr(X, "columns")
+    return records or isinstance(X, Mapping | Inputs) or hasattr(X, "columns")

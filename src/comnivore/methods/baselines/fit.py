@@ -69,16 +69,15 @@ def _fit(
             attributes = pd.DataFrame({"twins": np.where(rows.environments, "wrong", "right")})
         train, grid = _TRAINERS[method]
         choice = choose(train, grid, rows, validation, seed)
-        (trained,) = train(rows, [choice.setting], seed)
 
     findings = replace(
         _findings(choice, preparation, "the validation set" if validation else "held-out rows"),
         held_out=None if validation else preparation.restore_target(choice.predicted),
         groups=name_groups(training.label, training.y, training.classes, attributes),
         groups_given=method != "xrm",
-        weights=(len(training) * trained.shares / rows.group_sizes)[rows.groups],
+        weights=(len(training) * choice.trained.shares / rows.group_sizes)[rows.groups],
     )
-    return Model(featurizer, preparation.restore(trained.end_model)), findings
+    return Model(featurizer, preparation.restore(choice.trained.end_model)), findings
 
 
 def _features(featurizer: Featurizer, training: TrainingSet) -> Features:

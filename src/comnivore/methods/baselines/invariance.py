@@ -15,11 +15,11 @@ from comnivore.methods.baselines.networks import Networks
 from comnivore.methods.baselines.rows import Rows
 from comnivore.methods.baselines.tuning import Setting, Trained, column, grid
 
-SETTINGS = grid(penalty=(1e4, 1e2, 1e1, 1), l2=(1e-1, 1e-2, 1e-3))
+SETTINGS = grid(penalty=(1e4, 1e2, 1), l2=(1e-1, 1e-2, 1e-3), rate=(1e-3, 5e-3))
 
-_BATCH = 512
-_STEPS = 300
-_WARM_UP = 100
+_BATCH = 2_048
+_WARM_UP_STEPS, _WARM_UP_RATE = 200, 1e-2
+_PENALISED_STEPS = 60
 
 Penalty: TypeAlias = Callable[[Loss, Floats], Floats]
 """A penalty's gradient with respect to the outputs, given the weights, of shape
@@ -49,20 +49,25 @@ def rex_gradient(loss: Loss, averaging: Floats) -> Floats:
 def train_invariant(
     penalty: Penalty, rows: Rows, settings: Sequence[Setting], seed: int
 ) -> list[Trained]:
-    """The penalty has a weight of 1 during a warm-up, and then its full weight."""
-    networks = Networks(rows.features.shape[1], rows.outputs, len(settings), seed)
+    """The penalty has a weight of 1 during a warm-up, which settings with the same L2 share."""
     by_group = _group_averaging(rows)
-    l2, weight = column(settings, "l2"), np.ones(len(settings), dtype=np.float32)
-    for step, batch in enumerate(rows.balanced_batches(_BATCH, _STEPS, seed)):
-        if step == _WARM_UP:
-            weight = column(settings, "penalty")
-            networks.restart_adam()  # its estimates are stale once the objective jumps
-        features = rows.features[batch.ravel()]
-        averaging = np.repeat(by_group / batch.shape[1], batch.shape[1], axis=1)
-        hidden, outputs = networks.forward(features)
-        loss = loss_of(outputs, rows.y[batch.ravel()])
-        risk = loss.gradient * averaging.mean(axis=0)
-        networks.step(features, hidden, risk + weight[:, None, None] * penalty(loss, averaging), l2)
+    warm_l2, parents = np.unique(column(settings, "l2"), return_inverse=True)
+    networks = Networks(rows.features.shape[1], rows.outputs, len(warm_l2), seed)
+
+    def descend(steps: int, weight: Floats, l2: Floats, rate: Floats) -> None:
+        for batch in rows.balanced_batches(min(_BATCH, len(rows.y)), steps, seed):
+            features = rows.features[batch.ravel()]
+            averaging = np.repeat(by_group / batch.shape[1], batch.shape[1], axis=1)
+            hidden, outputs = networks.forward(features)
+            loss = loss_of(outputs, rows.y[batch.ravel()])
+            risk = loss.gradient * averaging.mean(axis=0)
+            gradient = risk + weight[:, None, None] * penalty(loss, averaging)
+            networks.step(features, hidden, gradient, l2, rate)
+
+    ones = np.ones_like(warm_l2)
+    descend(_WARM_UP_STEPS, ones, warm_l2, _WARM_UP_RATE * ones)
+    networks.branch(parents)
+    descend(_PENALISED_STEPS, *(column(settings, name) for name in ("penalty", "l2", "rate")))
     return [Trained(model, by_group.mean(axis=0)) for model in networks.models()]
 
 

@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from comnivore.arrays import Floats
+from comnivore.arrays import Floats, Ints
 from comnivore.end_models.mlp import MLP
 
 HIDDEN_UNITS = 64
 
-_RATE = 3e-3
 _FIRST_DECAY, _SECOND_DECAY = 0.9, 0.999
 
 
@@ -19,12 +18,14 @@ class Networks:
         first = rng.normal(0, np.sqrt(1 / width), (HIDDEN_UNITS, width))
         second = rng.normal(0, np.sqrt(1 / HIDDEN_UNITS), (outputs, HIDDEN_UNITS))
         start = first, np.zeros((HIDDEN_UNITS, 1)), second, np.zeros((outputs, 1))
-        self.parameters = [np.tile(values, (count, 1, 1)).astype(np.float32) for values in start]
-        self.restart_adam()
+        self.parameters = [values[None].astype(np.float32) for values in start]
+        self.branch(np.zeros(count, dtype=int))
 
-    def restart_adam(self) -> None:
-        self._steps = 0
+    def branch(self, parents: Ints) -> None:
+        """Go on with a copy of each network in `parents`, and start Adam's estimates afresh."""
+        self.parameters = [values[parents] for values in self.parameters]
         self._moments = [np.zeros((2, *values.shape), np.float32) for values in self.parameters]
+        self._steps = 0
 
     def forward(self, features: Floats) -> tuple[Floats, Floats]:
         """The hidden layers, of shape (count, h, n), and the outputs, of shape (count, k, n)."""
@@ -34,7 +35,9 @@ class Networks:
         np.maximum(hidden, 0, out=hidden)
         return hidden, second @ hidden + second_bias
 
-    def step(self, features: Floats, hidden: Floats, gradient: Floats, l2: Floats) -> None:
+    def step(
+        self, features: Floats, hidden: Floats, gradient: Floats, l2: Floats, rate: Floats
+    ) -> None:
         """Descend, given the objective's gradient with respect to the outputs."""
         first, _, second, _ = self.parameters
         gradient, l2 = gradient.astype(np.float32), l2[:, None, None]
@@ -47,13 +50,13 @@ class Networks:
             gradient.sum(axis=2, keepdims=True),
         )
         self._steps += 1
-        rate = _RATE * (1 - _SECOND_DECAY**self._steps) ** 0.5 / (1 - _FIRST_DECAY**self._steps)
+        unbias = (1 - _SECOND_DECAY**self._steps) ** 0.5 / (1 - _FIRST_DECAY**self._steps)
         for values, (mean, square), slope in zip(
             self.parameters, self._moments, slopes, strict=True
         ):
             mean += (1 - _FIRST_DECAY) * (slope - mean)
             square += (1 - _SECOND_DECAY) * (slope**2 - square)
-            values -= rate * mean / (np.sqrt(square) + 1e-10)
+            values -= unbias * rate[:, None, None] * mean / (np.sqrt(square) + 1e-10)
 
     def models(self) -> list[MLP]:
         return [

@@ -41,7 +41,10 @@ class Preparation:
             return plain
         count = min(_DIRECTIONS, *features.shape)
         directions = randomized_svd(plain._transform(features), count, n_iter=2, random_state=0)[2]
-        return replace(plain, directions=directions.T * np.float32(np.sqrt(count)))
+        # Adam gives every coordinate the same step. Unmixed, the faintest directions would be
+        # learned as fast as the main ones, and the network would meet its penalty with noise.
+        mixing = np.linalg.qr(np.random.default_rng(0).normal(size=(count, count)))[0]
+        return replace(plain, directions=(directions.T @ mixing * count**0.5).astype(np.float32))
 
     def rows(self, features: Features, training: TrainingSet) -> Rows:
         attributes = given_attributes(training)

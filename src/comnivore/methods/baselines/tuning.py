@@ -36,6 +36,8 @@ class Choice:
     """The best setting, and the evidence for it."""
 
     setting: Setting
+    trained: Trained
+    """On all the training rows."""
     tried: pd.DataFrame
     predicted: Floats
     """The best setting's predictions for the rows that it was scored on."""
@@ -55,10 +57,12 @@ def choose(
     train: Trainer, settings: Sequence[Setting], rows: Rows, validation: Rows | None, seed: int
 ) -> Choice:
     """Score every setting on the validation rows, or else out of fold."""
+    models = []
     if validation is None:
         scored, predicted = rows, _out_of_fold(train, settings, rows, seed)
     else:
-        scored, predicted = validation, _predict(train(rows, settings, seed), validation)
+        models = train(rows, settings, seed)
+        scored, predicted = validation, _predict(models, validation)
     errors = predicted.argmax(axis=2) != scored.y if rows.classes else (predicted - scored.y) ** 2
     by_group = np.array([group_means(row, scored.groups) for row in errors])
     overall, worst = errors.mean(axis=1), by_group.max(axis=1)
@@ -71,7 +75,8 @@ def choose(
             "chosen": np.arange(len(settings)) == best,
         }
     )
-    return Choice(settings[best], tried, predicted[best])
+    trained = models[best] if models else train(rows, [settings[best]], seed)[0]
+    return Choice(settings[best], trained, tried, predicted[best])
 
 
 def _out_of_fold(train: Trainer, settings: Sequence[Setting], rows: Rows, seed: int) -> Floats:
