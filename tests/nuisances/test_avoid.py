@@ -22,7 +22,9 @@ def following_the_label(rng):
 
 def gather(rng, **presence):
     scores = np.column_stack(list(presence.values())) + rng.normal(0, 0.15, (ROWS, len(presence)))
-    return avoid.gather_words(list(presence), scores, ["one theme"] * len(presence), TRAINING)
+    return avoid.gather_words(
+        list(presence), scores / 0.15, ["one theme"] * len(presence), TRAINING
+    )
 
 
 def test_two_sides_of_one_thing_are_one_nuisance(rng):

@@ -21,6 +21,8 @@ _SYNONYM = 0.7
 _ABSENT_RANK = 0.15
 _FAINT_RANK = 0.05
 _BEST_IMAGES = 0.01
+_FAINT_SPREAD = 1.1
+_LEAST_SIGNAL = 0.05
 # Correlations of scores: within a theme, across themes, and with the label held fixed.
 _RELATED = 0.4
 _INSEPARABLE = 0.75
@@ -41,8 +43,10 @@ def avoid_nuisances(
     vectors, common = embed_words(words, encoder), embed_words(list(vocabulary()), encoder)
     # Some images score high on every word; centring the words takes that out.
     vectors, common = vectors - common.mean(axis=0), common - common.mean(axis=0)
-    scores = images @ vectors.T
-    usable, notes = _vet(words, scores, images @ common.T, training, encoder)
+    scores, common_scores = images @ vectors.T, images @ common.T
+    noise = np.median(common_scores.std(axis=0)).clip(1e-12)
+    scores, common_scores = scores / noise, common_scores / noise
+    usable, notes = _vet(words, scores, common_scores, training, encoder)
     if not usable.any():
         return [], notes
     themes = np.array([*vocabulary().values()])[(vectors @ unit_length(common).T).argmax(axis=1)]
@@ -53,7 +57,11 @@ def avoid_nuisances(
 def gather_words(
     words: Sequence[str], scores: Floats, themes: Sequence[str], training: TrainingSet
 ) -> list[Nuisance]:
-    """Words whose scores move together, or against each other, become one nuisance."""
+    """Words whose scores move together, or against each other, become one nuisance.
+
+    The scores' unit is the spread of a word that has nothing to do with the images.
+    """
+    signal = np.clip(1 - 1 / scores.var(axis=0).clip(1e-12), _LEAST_SIGNAL, 1)
     scores = _standardised(scores)
     overall = scores.T @ scores / len(scores)
     # Two shortcuts correlate through the label alone, and must stay two.
@@ -63,6 +71,7 @@ def gather_words(
     linked = (np.abs(overall) >= bar) & (np.sign(overall) * within >= _RELATED_WITHIN_CLASS)
     opposed = are_opposites(words)
     thing, side = _components(linked | opposed), _components(linked & ~opposed & (overall > 0))
+    scores = scores * signal
     return [
         _nuisance(
             np.array(words)[thing == each].tolist(), scores[:, thing == each], side[thing == each]
@@ -74,13 +83,12 @@ def gather_words(
 def _nuisance(words: list[str], scores: Floats, side: Ints) -> Nuisance:
     members = [np.flatnonzero(side == each) for each in np.unique(side)]
     names = [", ".join(words[i] for i in indices) for indices in members]
-    values = _standardised(
-        np.column_stack([scores[:, indices].mean(axis=1) for indices in members])
-    )
+    values = np.column_stack([scores[:, indices].mean(axis=1) for indices in members])
     if len(names) > 2:
+        values = _standardised(values)
         levels = pd.Categorical.from_codes(values.argmax(axis=1), names)
     else:
-        values = values if len(names) == 1 else _standardised(values[:, :1] - values[:, 1:])
+        values = _standardised(values if len(names) == 1 else values[:, :1] - values[:, 1:])
         sides = [*names, f"no {names[0]}"][:2]
         levels = pd.Categorical.from_codes(np.where(split_in_two(values[:, 0]), 0, 1), sides)
     return Nuisance(" / ".join(names), "words", values, levels, named=True, words=tuple(words))
@@ -92,7 +100,6 @@ def _vet(
     """Which words can be avoided, and what the user should know about them."""
     labels = label_names(training.classes, training.label)
     closeness = similarity(words, labels, encoder)
-    typical_spread = np.median(common.std(axis=0))
     usable, notes = np.ones(len(words), dtype=bool), []
     for i, (word, score) in enumerate(zip(words, scores.T, strict=True)):
         rank = np.quantile((common > score[:, None]).mean(axis=1), _BEST_IMAGES)
@@ -107,7 +114,7 @@ def _vet(
             notes.append(
                 f"{word!r} fits none of the training images, so there is nothing to avoid."
             )
-        elif rank > _FAINT_RANK or score.std() < 1.1 * typical_spread:
+        elif rank > _FAINT_RANK or score.std() < _FAINT_SPREAD:
             notes.append(
                 f"{word!r} hardly tells the training images apart, so avoiding it may do little. "
                 "Check the spelling, or add its opposite."
