@@ -12,7 +12,7 @@ from comnivore.discovery.screening import MOST_FEATURES, Screening, screen
 from comnivore.discovery.variables import Variables, gather_variables
 from comnivore.discovery.verdicts import Judge, collect_claims
 from comnivore.errors import InputError
-from comnivore.fusion.fuse import DEFAULT_FUSION, Fusion, check_fusion, fuse
+from comnivore.fusion.fuse import DEFAULT_FUSION, Fused, Fusion, check_fusion, fuse
 from comnivore.fusion.knowledge import Knowledge
 from comnivore.limits import check_limit
 from comnivore.voters.ballot import cast_votes
@@ -22,6 +22,7 @@ from comnivore.voters.vote import Vote
 DEFAULT_VOTERS = ("pc", "ges", "iamb")
 MOST_NODES = 500
 MOST_SCREENED = 5_000
+_TEMPERATURE = 2.0
 
 
 def discover(
@@ -56,7 +57,7 @@ def discover(
     kept = np.ones(len(variables.names), dtype=bool) if screening is None else screening.kept
     names = tuple(name for name, keep in zip(variables.names, kept, strict=True) if keep)
     votes = _vote(variables, kept, voters, seed)
-    fused = fuse(votes, len(names), fusion, knowledge and knowledge.matrices(names), seed)
+    fused = fuse_table_votes(votes, names, fusion, knowledge, seed)
     unseen = _unseen(votes, names)
     result = Discovery.of(fused, names, votes, notes=_notes(unseen, screening))
     if variables.label is None:
@@ -76,6 +77,24 @@ def discover(
         nuisances=variables.nuisances,
         features=tuple(verdicts[name] for name in variables.names if name not in given),
         claims=collect_claims(votes, names, variables.label),
+    )
+
+
+def fuse_table_votes(
+    votes: Sequence[Vote],
+    names: Sequence[str],
+    fusion: Fusion = DEFAULT_FUSION,
+    knowledge: Knowledge | None = None,
+    seed: int = 0,
+) -> Fused:
+    """Fusion, told two things about voters on one table that their agreement cannot reveal.
+
+    They read the same rows, so they are often wrong together and less sure than they look. And
+    the other searches share their errors of direction, which exact search escapes.
+    """
+    known = knowledge and knowledge.matrices(names)
+    return fuse(
+        votes, len(names), fusion, known=known, arbiter="exact", temperature=_TEMPERATURE, seed=seed
     )
 
 

@@ -42,7 +42,8 @@ def fuse_graphs(
     read = {str(voter): read_graph(graph, repr(voter)) for voter, graph in graphs.items()}
     nodes = _node_names(list(read.values())) if names is None else tuple(map(str, names))
     votes = [_as_vote(voter, graph, nodes) for voter, graph in read.items()]
-    fused = fuse(votes, len(nodes), fusion, knowledge and knowledge.matrices(nodes), seed)
+    known = knowledge and knowledge.matrices(nodes)
+    fused = fuse(votes, len(nodes), fusion, known=known, seed=seed)
     result = Discovery.of(fused, nodes, votes)
     if label is None:
         return result

@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from comnivore.arrays import Floats, Ints
-from comnivore.fusion.fused import Fused, Reliability
+from comnivore.fusion.fuse import Fused
+from comnivore.fusion.reliability import Reliability
 from comnivore.voters.vote import Vote
 
 Role = Literal["cause", "stable effect", "shortcut", "unrelated", "undecided"]

@@ -7,7 +7,7 @@ import numpy as np
 
 from comnivore.arrays import Bools, Floats, Ints
 from comnivore.discovery.result import Verdict
-from comnivore.fusion.fused import Fused
+from comnivore.fusion.fuse import Fused
 from comnivore.fusion.knowledge import Knowledge
 from comnivore.fusion.tally import SILENT, count_votes, pairs
 from comnivore.voters.vote import Vote

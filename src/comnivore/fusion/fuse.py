@@ -1,43 +1,62 @@
 """Votes in, one graph out."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from scipy.special import logit, softmax
+from scipy.special import softmax
 
 from comnivore.arrays import Bools, Floats, Ints
 from comnivore.errors import InputError
 from comnivore.fusion.acyclic import heaviest_acyclic
-from comnivore.fusion.fused import Fused, Reliability
-from comnivore.fusion.label_model import label_model_evidence
+from comnivore.fusion.label_model import label_model_weights
 from comnivore.fusion.near_copies import find_families
+from comnivore.fusion.reliability import Reliability, measure_reliability
 from comnivore.fusion.tally import (
     ABSENT,
     BACKWARD,
     ENTRIES,
     FORWARD,
+    HAMMING,
     UNDIRECTED,
     Tally,
+    Weights,
     as_matrix,
     count_votes,
     pairs,
 )
-from comnivore.fusion.triplets import log_odds_evidence, majority_evidence, reciprocal_evidence
+from comnivore.fusion.triplets import equal_weights, log_odds_weights, reciprocal_weights
 from comnivore.voters.vote import Vote
 
-Fusion = Literal["g", "v", "reciprocal", "majority"]
+Fusion = Literal["v", "g", "reciprocal", "majority"]
 DEFAULT_FUSION: Fusion = "v"
 
-_FUSERS: dict[str, Callable[[Tally, Ints, Floats], tuple[Floats, Floats]]] = {
-    "g": log_odds_evidence,
-    "v": label_model_evidence,
-    "reciprocal": reciprocal_evidence,
-    "majority": majority_evidence,
+_FUSERS: dict[str, Callable[[Tally, Ints], Weights]] = {
+    "v": label_model_weights,
+    "g": log_odds_weights,
+    "reciprocal": reciprocal_weights,
+    "majority": equal_weights,
 }
-# Taken from a state's log probability. What the user rules out weighs more than any votes.
-_UNSUPPORTED = 1e3
-_RULED_OUT = 1e9
+_BASELINES = ("reciprocal", "majority")
+
+# These are differences of log probability.
+_ARBITERS_SAY = 8.0
+_LEAST_LEAD_OF_AN_ARROW = 0.4
+_CERTAIN = 1e3
+_RULED_OUT = 1e7
+
+
+@dataclass(frozen=True)
+class Fused:
+    """One graph without a directed cycle, and the voters' reliabilities."""
+
+    adjacency: Bools
+    probability: Floats
+    """`[i, j]` is that of i -> j or i - j, the two ways for `adjacency[i, j]` to hold."""
+    linked: Floats
+    """Symmetric: the probability of an edge of any kind."""
+    voters: tuple[Reliability, ...]
 
 
 def check_fusion(fusion: str) -> None:
@@ -49,86 +68,82 @@ def fuse(
     votes: Sequence[Vote],
     size: int,
     fusion: Fusion = DEFAULT_FUSION,
+    *,
     known: tuple[Bools, Bools] | None = None,
+    arbiter: str | None = None,
+    temperature: float = 1.0,
     seed: int = 0,
 ) -> Fused:
-    """Fuse graphs on `size` variables. `known` holds the required and the forbidden arrows."""
+    """Fuse graphs on `size` variables.
+
+    `known` holds the required and the forbidden arrows. The voter named `arbiter` has the main
+    say on the direction of an edge, but no more than others on whether there is one. A
+    `temperature` above 1 makes the probabilities less sure, and leaves the graph as it is.
+    """
     check_fusion(fusion)
     tally = count_votes(votes, size)
-    scores, voters = _weigh(tally, fusion)
-    scores = scores - _UNSUPPORTED * _unsupported(tally)
-    if known is not None:
-        scores = scores - _RULED_OUT * _ruled_out(*known)
-    belief = softmax(scores, axis=1)
-    linked = as_matrix((1 - belief[:, [ABSENT, ABSENT]]), size)
-    return Fused(_best_graph(scores, size, seed), as_matrix(belief @ ENTRIES, size), linked, voters)
-
-
-def _weigh(tally: Tally, fusion: Fusion) -> tuple[Floats, tuple[Reliability, ...]]:
-    """The log probability of each pair's states, up to a constant, and the reliabilities."""
     count, environments, pair_count = tally.claims.shape
-    if count == 0 or pair_count == 0 or count == environments == 1:
-        unknown = (Reliability(name, np.nan, np.nan, np.nan, 1 / count) for name in tally.voters)
-        return np.zeros((pair_count, len(ENTRIES))), tuple(unknown)
-    alone = np.arange(count), np.ones(count)
-    families, shares = find_families(tally) if fusion in ("g", "v") else alone
-    prior, evidence = _FUSERS[fusion](tally, families, shares)
-    voters = _reliabilities(tally, softmax(prior + evidence, axis=2), families, shares, fusion)
+    if count * environments < 2 or pair_count == 0:
+        scores = -_CERTAIN * tally.indicators.sum(axis=(0, 1)) @ HAMMING
+        voters = tuple(
+            Reliability(name, np.nan, np.nan, np.nan, 1 / count) for name in tally.voters
+        )
+    else:
+        baseline = fusion in _BASELINES
+        families = np.arange(count) if baseline else find_families(tally)
+        weights = _FUSERS[fusion](tally, families)
+        scores = _scores(tally, weights, None if baseline else arbiter)
+        voters = measure_reliability(tally, weights, families)
+    scores = _within_the_votes(scores, tally)
+    if known is not None:
+        scores -= _RULED_OUT * _ruled_out(*known)
+    belief = softmax(scores / temperature, axis=1)
+    linked = as_matrix(1 - belief[:, [ABSENT, ABSENT]], size)
+    probability = as_matrix(belief @ ENTRIES, size).clip(max=1)
+    return Fused(_best_graph(scores, size, seed), probability, linked, voters)
+
+
+def _scores(tally: Tally, weights: Weights, arbiter: str | None) -> Floats:
+    """The log probability of each pair's states, up to a constant."""
     # A voter repeats some of its errors in every environment, so k of them count as sqrt(k).
-    return prior + evidence.sum(axis=0) / np.sqrt(environments), voters
+    discount = np.sqrt(tally.claims.shape[1])
+    scores: Floats = weights.prior + weights.evidence(tally).sum(axis=0) / discount
+    if arbiter in tally.voters:
+        said = tally.indicators[tally.voters.index(arbiter), :, :, 1:].sum(axis=0)
+        swayed = scores[:, 1:] + _ARBITERS_SAY * said / discount
+        scores[:, 1:] = swayed + (scores[:, 1:].max(axis=1) - swayed.max(axis=1))[:, None]
+    return scores
 
 
-def _unsupported(tally: Tally) -> Bools:
-    """The states that no vote speaks for, so that a unanimous vote is never overturned."""
+def _within_the_votes(scores: Floats, tally: Tally) -> Floats:
+    """Keep the states that nobody claims below those that somebody does.
+
+    A unanimous vote is thus never overturned, and a pair on which all are silent has no edge.
+    """
     claimed = tally.indicators.any(axis=(0, 1))
+    silent = ~claimed.any(axis=1)
     claimed[:, UNDIRECTED] |= claimed[:, FORWARD] & claimed[:, BACKWARD]
-    claimed[:, ABSENT] |= ~claimed.any(axis=1)
-    # Where an edge cannot be had as it was claimed, its other forms come before its absence.
-    unsupported = (~claimed).astype(float)
-    unsupported[:, FORWARD : BACKWARD + 1] /= 1 + claimed[:, [UNDIRECTED]]
-    return unsupported
+    best = np.where(claimed, scores, -np.inf).max(axis=1, keepdims=True)
+    capped = np.where(claimed, scores, np.minimum(scores, best - 1))
+    capped[silent] = -_CERTAIN * HAMMING[ABSENT]
+    return capped
 
 
 def _ruled_out(required: Bools, forbidden: Bools) -> Bools:
     first, second = pairs(len(required))
     must = np.column_stack([required[first, second], required[second, first]])
     must_not = np.column_stack([forbidden[first, second], forbidden[second, first]])
-    must_not |= must[:, ::-1]
-    return np.asarray(must @ (1 - ENTRIES.T) + must_not @ ENTRIES.T > 0)
+    return np.asarray(must @ (1 - ENTRIES.T) + (must_not | must[:, ::-1]) @ ENTRIES.T > 0)
 
 
 def _best_graph(scores: Floats, size: int, seed: int) -> Bools:
     """The likeliest states that leave no directed cycle. A tie goes to the weaker claim."""
-    scores = scores.round(9)
-    without_arrow = scores[:, [ABSENT, UNDIRECTED]].max(axis=1, keepdims=True)
-    gain = np.maximum(scores[:, [FORWARD, BACKWARD]] - without_arrow, 0)
+    scores = scores.round(6)
+    either_way = scores[:, [FORWARD, BACKWARD]]
+    weaker_way = either_way.min(axis=1)
+    contested = weaker_way > scores[:, ABSENT]
+    undirected = np.maximum(scores[:, UNDIRECTED], weaker_way + _LEAST_LEAD_OF_AN_ARROW * contested)
+    gain = np.maximum(either_way - np.maximum(scores[:, ABSENT], undirected)[:, None], 0)
     arrows = heaviest_acyclic(as_matrix(gain, size), seed)
-    open_ended = (scores[:, UNDIRECTED] > scores[:, ABSENT]) | gain.all(axis=1)
-    undirected = as_matrix(np.column_stack([open_ended] * 2), size) > 0
-    return np.asarray(arrows | (undirected & ~arrows.T))
-
-
-def _reliabilities(
-    tally: Tally, belief: Floats, families: Ints, shares: Floats, fusion: Fusion
-) -> tuple[Reliability, ...]:
-    """Each voter's agreement with what the fuser believes of each environment."""
-    counts = np.einsum("eps,vepc->vsc", belief, tally.indicators, optimize=True)
-    sensitivity = _rate(counts[:, 1:, 1:].sum(axis=(1, 2)), counts[:, 1:].sum(axis=(1, 2)))
-    specificity = _rate(counts[:, ABSENT, ABSENT], counts[:, ABSENT].sum(axis=1))
-    arrows = counts[:, FORWARD : BACKWARD + 1, FORWARD : BACKWARD + 1]
-    direction = _rate(np.trace(arrows, axis1=1, axis2=2), arrows.sum(axis=(1, 2)))
-    worth = np.maximum(logit(sensitivity) + logit(specificity), 1e-9)
-    weights = shares if fusion == "majority" else shares * worth
-    rates = np.column_stack([sensitivity, specificity, direction, weights / weights.sum()])
-    return tuple(
-        Reliability(name, *rates[a].tolist(), near_copies=_relatives(a, tally.voters, families))
-        for a, name in enumerate(tally.voters)
-    )
-
-
-def _rate(right: Floats, total: Floats) -> Floats:
-    return (right + 0.5) / (total + 1)
-
-
-def _relatives(voter: int, names: Sequence[str], families: Ints) -> tuple[str, ...]:
-    return tuple(names[b] for b in np.flatnonzero(families == families[voter]) if b != voter)
+    open_ended = as_matrix(np.column_stack([undirected > scores[:, ABSENT]] * 2), size) > 0
+    return np.asarray(arrows | (open_ended & ~arrows.T))

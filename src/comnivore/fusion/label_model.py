@@ -7,48 +7,45 @@ direction open. One feature has too few rows to learn from, so all pairs share t
 import numpy as np
 from scipy.special import softmax
 
-from comnivore.arrays import Floats, Ints
-from comnivore.fusion.tally import ABSENT, BACKWARD, FORWARD, STATES, UNDIRECTED, Tally
+from comnivore.arrays import Ints
+from comnivore.fusion.near_copies import shares_of
+from comnivore.fusion.tally import ABSENT, BACKWARD, FORWARD, STATES, UNDIRECTED, Tally, Weights
 
 _MIRROR = [ABSENT, BACKWARD, FORWARD, UNDIRECTED]
-# The chance of each claim (columns) in each true state (rows) that is assumed before any vote.
+# Before any vote, every voter is taken to make each claim (columns) in each true state (rows)
+# at these rates. With few rows to learn from, the result is therefore close to a majority vote.
 _TYPICAL = np.array(
     [
         [0.91, 0.04, 0.04, 0.01],
-        [0.15, 0.70, 0.05, 0.10],
-        [0.15, 0.05, 0.70, 0.10],
+        [0.15, 0.75, 0.05, 0.05],
+        [0.15, 0.05, 0.75, 0.05],
         [0.10, 0.10, 0.10, 0.70],
     ]
 )
-_PRIOR_ROWS = 6.0
-_MOST_ROUNDS = 50
-_TOLERANCE = 1e-3
+_PRIOR_ROWS = 15.0
+_PRIOR_STATES = np.array([1.0, 0.5, 0.5, 0.1])
+_MOST_ROUNDS = 30
+_TOLERANCE = 1e-2
 
 
-def label_model_evidence(tally: Tally, families: Ints, shares: Floats) -> tuple[Floats, Floats]:
-    """The log prior of the four states, and their log likelihood per environment and pair.
-
-    Fitted by expectation-maximisation, starting from the share of votes for each state.
-    """
-    voters = len(tally.voters)
-    rows = tally.indicators.reshape(voters, -1, STATES).transpose(1, 0, 2)
-    votes = shares @ rows
-    belief = votes / np.maximum(votes.sum(axis=1, keepdims=True), 1e-9)
+def label_model_weights(tally: Tally, families: Ints) -> Weights:
+    """Fitted by expectation-maximisation, starting from the majority."""
+    shares = shares_of(families)
+    rows = tally.indicators.reshape(len(shares), -1, STATES)
+    votes = np.tensordot(shares, rows, axes=1) ** 2
     spoken = votes.any(axis=1, keepdims=True)
-    flat = rows.reshape(len(rows), -1)
+    belief = votes / np.maximum(votes.sum(axis=1, keepdims=True), 1e-9)
     for _ in range(_MOST_ROUNDS):
-        counts = (flat.T @ belief).reshape(voters, STATES, STATES).transpose(0, 2, 1)
-        weights = shares[:, None, None] * np.log(_confusion(counts))
-        evidence = flat @ weights.transpose(0, 2, 1).reshape(-1, STATES)
-        totals = belief.sum(axis=0) + 0.5
-        prior = np.log((totals + totals[_MIRROR]) / (2 * totals.sum()))
-        previous, belief = belief, softmax(prior + evidence, axis=1) * spoken
+        # The order of the two variables in a pair means nothing, so each row counts both ways.
+        counts = belief.T @ rows
+        counts = counts + counts[:, _MIRROR][:, :, _MIRROR] + _PRIOR_ROWS * _TYPICAL
+        states = belief.sum(axis=0) + _PRIOR_STATES
+        weights = Weights(
+            np.log((states + states[_MIRROR]) / (2 * states.sum())),
+            shares[:, None, None] * np.log(counts / counts.sum(axis=2, keepdims=True)),
+        )
+        scores = weights.prior + weights.evidence(tally).reshape(-1, STATES)
+        previous, belief = belief, softmax(scores, axis=1) * spoken
         if np.abs(belief - previous).max() < _TOLERANCE:
             break
-    return prior, evidence.reshape(*tally.claims.shape[1:], STATES)
-
-
-def _confusion(counts: Floats) -> Floats:
-    """Each voter's chance of each claim in each state; the order within a pair means nothing."""
-    counts = counts + counts[:, _MIRROR][:, :, _MIRROR] + _PRIOR_ROWS * _TYPICAL
-    return np.asarray(counts / counts.sum(axis=2, keepdims=True))
+    return weights

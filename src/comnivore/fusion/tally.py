@@ -12,8 +12,12 @@ from comnivore.voters.vote import Mark, Marks, Vote
 # The claims about a pair i < j. Bit 0 is the adjacency matrix's entry [i, j], and bit 1 is [j, i].
 ABSENT, FORWARD, BACKWARD, UNDIRECTED, SILENT = range(5)
 STATES = 4
+# Each state's two entries, whether it links the pair, and the sign of its arrow.
 ENTRIES = np.array([[0.0, 0.0], [1.0, 0.0], [0.0, 1.0], [1.0, 1.0]])
-"""The two entries of each state."""
+LINKED = ENTRIES.max(axis=1, keepdims=True)
+ARROW = ENTRIES[:, :1] - ENTRIES[:, 1:]
+HAMMING = np.abs(ENTRIES[:, None] - ENTRIES).sum(axis=2)
+"""The number of entries in which two states differ."""
 
 
 @dataclass(frozen=True)
@@ -30,22 +34,37 @@ class Tally:
         """The claims one-hot, of shape (voters, environments, pairs, 4); silence is all zeros."""
         return np.eye(STATES + 1, STATES)[self.claims]
 
-    @cached_property
-    def entries(self) -> Floats:
-        """Shape (voters, environments * pairs * 2): the adjacency matrices, 0 where silent."""
-        return (self.indicators @ ENTRIES).reshape(len(self.voters), -1)
+    def mean_products(self, products: Floats) -> Floats:
+        """For each two voters, the mean of `products[one's claim, the other's]`."""
+        return np.einsum("acbd,cd->ab", self._joint, products)
+
+    def covariance(self, values: Floats) -> Floats:
+        """Between voters, of the numbers that `values`, of shape (4, k), gives to each claim."""
+        means = self.mean_products(np.outer(values.mean(axis=1), np.ones(STATES)))
+        return self.mean_products(values @ values.T / values.shape[1]) - means * means.T
 
     @cached_property
-    def spoken(self) -> Floats:
-        """Shaped as `entries`: 1 where the voter made a claim."""
-        return np.repeat(self.claims != SILENT, 2).reshape(len(self.voters), -1).astype(float)
+    def _joint(self) -> Floats:
+        """`[a, c, b, d]`: how often a claims c and b claims d, among pairs where both speak."""
+        count = len(self.voters)
+        columns = self.indicators.reshape(count, -1, STATES).transpose(0, 2, 1)
+        flat = columns.reshape(count * STATES, -1)
+        joint = (flat @ flat.T).reshape(count, STATES, count, STATES)
+        return np.asarray(joint / np.maximum(joint.sum(axis=(1, 3), keepdims=True), 1))
 
-    @cached_property
-    def covariance(self) -> Floats:
-        """Between voters, over the entries that both speak about; 0 where there are none."""
-        shared = np.maximum(self.spoken @ self.spoken.T, 1)
-        means = self.entries @ self.spoken.T / shared
-        return np.asarray(self.entries @ self.entries.T / shared - means * means.T)
+
+@dataclass(frozen=True)
+class Weights:
+    """What a fuser learns: how much each claim by each voter speaks for each true state."""
+
+    prior: Floats
+    """Shape (4,): the log probability of each state before any vote."""
+    claims: Floats
+    """Shape (voters, 4 states, 4 claims): log likelihoods."""
+
+    def evidence(self, tally: Tally) -> Floats:
+        """Shape (environments, pairs, 4): the log likelihood of each state."""
+        return np.tensordot(tally.indicators, self.claims, axes=([0, 3], [0, 2]))
 
 
 def count_votes(votes: Sequence[Vote], size: int) -> Tally:

@@ -1,78 +1,83 @@
 """The graph fuser (G): each voter's weight from its agreement with pairs of other voters."""
 
 import numpy as np
-from scipy.special import expit, logit
 
 from comnivore.arrays import Floats, Ints
-from comnivore.fusion.tally import ENTRIES, Tally
+from comnivore.fusion.near_copies import shares_of
+from comnivore.fusion.tally import ARROW, HAMMING, LINKED, STATES, UNDIRECTED, Tally, Weights
 
-# Rates are shrunk to those of the average voter, as if it had been seen on this many entries.
-_PRIOR_ENTRIES = 4.0
-_CLIP = 0.01
-
-
-def log_odds_evidence(tally: Tally, families: Ints, shares: Floats) -> tuple[Floats, Floats]:
-    """The log prior of the four states, and their log likelihood per environment and pair."""
-    density, hits, false_alarms = _rates(tally, families, shares)
-    for_edge = shares * np.log(hits / false_alarms)
-    against = shares * np.log((1 - hits) / (1 - false_alarms))
-    evidence = for_edge @ tally.entries + against @ (tally.spoken - tally.entries)
-    return ENTRIES.sum(axis=1) * logit(density), _by_state(evidence, tally)
+_CLIP = 0.02
+# A rate is shrunk to the typical one, as if that had been seen on this many pairs.
+_PRIOR_PAIRS = 12.0
+_TYPICAL_HITS, _TYPICAL_FALSE_ALARMS, _TYPICAL_DIRECTION = 0.85, 0.08, 0.9
 
 
-def reciprocal_evidence(tally: Tally, families: Ints, shares: Floats) -> tuple[Floats, Floats]:
-    """The paper's own rule: weights are reciprocals of distances that are assumed to add."""
-    ones, zeros = tally.entries, tally.spoken - tally.entries
-    distance = (ones @ zeros.T + zeros @ ones.T) / np.maximum(tally.spoken @ tally.spoken.T, 1)
+def log_odds_weights(tally: Tally, families: Ints) -> Weights:
+    """The maximum-likelihood weights, from rates that triplets of voters reveal."""
+    shares = shares_of(families)
+    counts = tally.indicators.sum(axis=(1, 2))
+    density, hits, false_alarms = _link_rates(tally, counts, families)
+    right = _direction_rates(tally, families)
+    open_ended = counts[:, UNDIRECTED] / np.maximum(counts[:, 1:].sum(axis=1), 1)
+    # A voter leaves a direction open less often than it does overall where there is one to find.
+    seldom, often = _CLIP + open_ended / 2, 0.7 + (0.3 - _CLIP) * open_ended
+    confusion = [
+        _claim_rates(false_alarms, 0.5, seldom),
+        _claim_rates(hits, right, seldom),
+        _claim_rates(hits, 1 - right, seldom),
+        _claim_rates(hits, 0.5, often),
+    ]
+    prior = _claim_rates(density, 0.5, 0.01 + 0.9 * open_ended.mean())
+    return Weights(np.log(prior), shares[:, None, None] * np.log(np.stack(confusion, axis=1)))
+
+
+def reciprocal_weights(tally: Tally, families: Ints) -> Weights:
+    """The paper's own rule: the reciprocals of distances to the truth, taken to add up."""
+    distance = tally.mean_products(HAMMING / 2)
     to_truth = (distance[:, :, None] + distance[:, None, :] - distance) / 2
-    weights = 1 / np.maximum(_median_over_triplets(to_truth, families, distance.mean()), _CLIP)
-    return _weighted_majority(tally, shares * weights / weights.mean())
+    weights = 1 / np.maximum(_median_over_triplets(to_truth, families, 1.0), 1e-6)
+    return Weights(np.zeros(STATES), -(weights / weights.mean())[:, None, None] * HAMMING)
 
 
-def majority_evidence(tally: Tally, families: Ints, shares: Floats) -> tuple[Floats, Floats]:
-    """Every voter counts the same."""
-    return _weighted_majority(tally, shares)
+def equal_weights(tally: Tally, families: Ints) -> Weights:
+    """A majority vote on each entry of the adjacency matrix."""
+    return Weights(np.zeros(STATES), -np.ones((len(families), 1, 1)) * HAMMING)
 
 
-def _weighted_majority(tally: Tally, weights: Floats) -> tuple[Floats, Floats]:
-    return np.zeros(len(ENTRIES)), _by_state(weights @ (2 * tally.entries - tally.spoken), tally)
+def _link_rates(tally: Tally, counts: Floats, families: Ints) -> tuple[float, Floats, Floats]:
+    """The share of pairs that are linked, and each voter's rates of hits and of false alarms.
 
-
-def _by_state(evidence: Floats, tally: Tally) -> Floats:
-    """A state's evidence is that of the entries it sets, as in a Hamming distance."""
-    return evidence.reshape(*tally.claims.shape[1:], 2) @ ENTRIES.T
-
-
-def _rates(tally: Tally, families: Ints, shares: Floats) -> tuple[float, Floats, Floats]:
-    """The share of entries that are edges, and each voter's rates of hits and of false alarms.
-
-    Independent voters have covariance s_a * s_b, where s is the standard deviation of the truth
-    times (hits - false alarms), so any two others give a voter's s.
+    Independent voters have covariance s_a * s_b, where s is the truth's standard deviation times
+    (hits - false alarms).
     """
-    covariance = np.maximum(tally.covariance, 0)
-    spoken = np.maximum(tally.spoken.sum(axis=1), 1)
-    means = tally.entries.sum(axis=1) / spoken
-    squares = covariance[:, :, None] * covariance[:, None, :] / np.maximum(covariance, 1e-6)
-    most = np.diag(covariance)
-    signal = np.sqrt(np.minimum(_median_over_triplets(squares, families, 0.7 * most), most))
-    density = _density(tally, shares * signal / np.maximum(most - signal**2, 0.1 * most + 1e-9))
+    covariance = tally.covariance(LINKED)
+    variance = np.diag(covariance)
+    signal = _factor(covariance, families, variance)
+    weights = shares_of(families) * signal / (np.maximum(variance - signal**2, variance / 5) + 1e-9)
+    spoken = np.maximum(counts.sum(axis=1), 1)
+    means = counts[:, 1:].sum(axis=1) / spoken
+    margin = np.tensordot(weights, tally.indicators @ (2 * LINKED[:, 0] - 1), axes=1)
+    density = ((margin > 0).sum() + 1) / ((margin != 0).sum() + 2)
     gap = signal / np.sqrt(density * (1 - density))
-    hits = _shrink(means + (1 - density) * gap, density * spoken, shares)
-    false_alarms = _shrink(means - density * gap, (1 - density) * spoken, shares)
+    hits = _shrink(means + (1 - density) * gap, density * spoken, _TYPICAL_HITS)
+    false_alarms = _shrink(means - density * gap, (1 - density) * spoken, _TYPICAL_FALSE_ALARMS)
     return density, np.maximum(hits, false_alarms), false_alarms
 
 
-def _density(tally: Tally, weights: Floats) -> float:
-    """The share of entries that a weighted majority sets."""
-    margin = weights @ (2 * tally.entries - tally.spoken)
-    spoken = tally.spoken.any(axis=0)
-    return float((expit(1e6 * margin[spoken]).sum() + 0.5) / (spoken.sum() + 2))
+def _direction_rates(tally: Tally, families: Ints) -> Floats:
+    """The share of arrows that point the right way. The mean product of two signs is that of
+    each voter's 1 - 2p."""
+    arrows = tally.mean_products(np.abs(ARROW @ ARROW.T))
+    agreement = tally.mean_products(ARROW @ ARROW.T) / np.maximum(arrows, 1e-9)
+    right = (1 + _factor(agreement, families, np.ones(len(families)))) / 2
+    return _shrink(right, np.median(arrows, axis=1) * tally.claims[0].size, _TYPICAL_DIRECTION)
 
 
-def _shrink(rates: Floats, counts: Floats, shares: Floats) -> Floats:
-    rates = np.clip(rates, _CLIP, 1 - _CLIP)
-    typical = np.average(rates, weights=shares)
-    return np.asarray((counts * rates + _PRIOR_ENTRIES * typical) / (counts + _PRIOR_ENTRIES))
+def _factor(products: Floats, families: Ints, most: Floats) -> Floats:
+    """The s for which `products[a, b]` is s_a * s_b, where s_a squared is at most `most[a]`."""
+    products = np.maximum(products, 1e-6)
+    squares = products[:, :, None] * products[:, None, :] / products
+    return np.sqrt(np.minimum(_median_over_triplets(squares, families, 0.7 * most), most))
 
 
 def _median_over_triplets(estimates: Floats, families: Ints, default: Floats | float) -> Floats:
@@ -82,3 +87,16 @@ def _median_over_triplets(estimates: Floats, families: Ints, default: Floats | f
     apart = families[:, None] != families
     usable = apart[:, :, None] & apart[:, None, :] & apart
     return np.array([np.median(own[mask]) for own, mask in zip(estimates, usable, strict=True)])
+
+
+def _shrink(rates: Floats, counts: Floats, typical: float) -> Floats:
+    shrunk = (counts * rates.clip(0, 1) + _PRIOR_PAIRS * typical) / (counts + _PRIOR_PAIRS)
+    return np.asarray(shrunk.clip(_CLIP, 1 - _CLIP))
+
+
+def _claim_rates(
+    linked: Floats | float, forward: Floats | float, undirected: Floats | float
+) -> Floats:
+    """The chances of the four claims, along the last axis."""
+    arrow = linked * (1 - undirected)
+    return np.stack([1 - linked, arrow * forward, arrow * (1 - forward), linked * undirected], -1)
