@@ -36,8 +36,7 @@ def run_discover(
     check_output(report, [path])
     table, notes = read_columns(path, as_text=[env] if env else [])
     note(*notes)
-    table = table.drop(columns=require_columns(table, ignore))
-    check_table(table)
+    table = check_table(table.drop(columns=require_columns(table, ignore)))
     result = discover(
         table,
         label=require_columns(table, [label])[0] if label else find_column(table, "label"),

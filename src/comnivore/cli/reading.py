@@ -63,15 +63,8 @@ class TrainingData:
 
 
 def read(path: Path, columns: Sequence[str], optional: Sequence[str] = (), **how: Any) -> Dataset:
-    """`read_dataset`, with its notes printed, and any `optional` columns that the data has."""
-    try:
-        dataset = read_dataset(path, columns=[*columns, *optional], **how)
-    except InputError:
-        if not optional:
-            raise
-        found = [name for name in optional if _has_column(path, name, how)]
-        dataset = read_dataset(path, columns=[*columns, *found], **how)
-        note(*(f"{path} has no column {name!r}." for name in optional if name not in found))
+    """`read_dataset`, with its notes printed."""
+    dataset = read_dataset(path, columns=columns, optional=optional, **how)
     note(*dataset.notes)
     return dataset
 
@@ -100,14 +93,6 @@ def estimator_options(options: FitOptions) -> dict[str, Any]:
         "cluster": options.cluster,
         "random_state": options.seed,
     }
-
-
-def _has_column(path: Path, name: str, how: dict[str, Any]) -> bool:
-    try:
-        read_dataset(path, columns=[name], **how)
-    except InputError:
-        return False
-    return True
 
 
 def _knowledge(source: str | None) -> Any:

@@ -9,10 +9,10 @@ import pandas as pd
 
 from comnivore.arrays import Floats
 from comnivore.data.arguments import as_column, as_inputs
-from comnivore.data.cells import category_text
+from comnivore.data.cells import category_text, one_spelling
 from comnivore.data.images import check_images
 from comnivore.data.inputs import Inputs, Kind
-from comnivore.data.labels import amounts, class_indices
+from comnivore.data.labels import amounts, class_indices, no_labels, unknown_classes
 from comnivore.data.wording import quoted
 from comnivore.errors import InputError
 from comnivore.evaluation.groups import name_groups
@@ -62,15 +62,14 @@ class Predictor:
         truth = class_indices(labels, classes) if classes else amounts(labels)
         rows = np.flatnonzero(truth >= 0 if classes else ~np.isnan(truth))
         if len(rows) == 0:
-            raise InputError(f"No row has a label: {self.label!r} is empty throughout.")
+            raise no_labels(labels)
         attributes = as_attributes(groups, len(inputs)).iloc[rows]
         named = name_groups(self.label, truth[rows], classes, attributes)
         return score(truth[rows], self.predict(inputs)[rows], classes, named)
 
     def _unseen_classes(self, labels: pd.Series) -> tuple[str, ...]:
-        found = set(category_text(labels).dropna())
-        unseen = sorted(found - set(category_text(pd.Series(self.classes))))
-        if found and len(unseen) == len(found):
+        unseen = unknown_classes(labels, self.classes)
+        if unseen and category_text(labels).dropna().isin(unseen).all():
             raise InputError(
                 f"The label has {quoted(unseen)}, but the model's classes are "
                 f"{quoted(self.classes)}."
@@ -93,4 +92,4 @@ def as_attributes(groups: Any, length: int) -> pd.DataFrame:
         columns = [as_column(v, "group", length).rename(str(k)) for k, v in groups.items()]
     else:
         columns = [as_column(groups, "group", length)]
-    return pd.DataFrame({c.name: category_text(c) for c in columns}, index=range(length))
+    return pd.DataFrame({c.name: one_spelling(c) for c in columns}, index=range(length))
