@@ -9,7 +9,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import check_random_state
-from sklearn.utils.validation import column_or_1d
+from sklearn.utils.validation import check_array, column_or_1d
 
 from comnivore.arrays import Floats
 from comnivore.candidates.workers import use_cluster
@@ -92,7 +92,10 @@ class ComnivoreEstimator(BaseEstimator):  # type: ignore[misc]
         validation : (X, y) or (X, y, environments, nuisance), optional
             Rows to choose the model by.
         """
-        if isinstance(y, np.ndarray) and y.shape[1:] == (1,):
+        # scikit-learn expects its own words for these three.
+        if isinstance(X, np.ndarray) and X.shape[1:] == (0,):
+            check_array(X)
+        if y is None or (isinstance(y, np.ndarray) and y.shape[1:] == (1,)):
             y = column_or_1d(y, warn=True)
         training = as_training_set(
             X,
