@@ -31,7 +31,7 @@ class Sites:
     rarity: float = 0.0
     """Taken off the log odds of every class but the first."""
     wobble: float = 0.0
-    """How far the causes' own slopes move, as a share."""
+    """How far the slopes of causes and stable effects move, as a share."""
     curved: bool = False
     """The causes act through a square, a sine and a product."""
     categorical: bool = False
@@ -81,7 +81,9 @@ class Sites:
         else:
             label = drive[:, 0] + rng.normal(size=self.rows)
             signal = np.outer(label / 2, axes[self.causes :, 0])
-        stable = 0.6 * signal[:, : self.stable] + normal(self.stable)
+        stable = rng.normal(0.6, 0.6 * self.wobble, self.stable) * signal[
+            :, : self.stable
+        ] + normal(self.stable)
         unstable = slope * signal[:, self.stable : self.stable + self.unstable] + offset
         unstable += normal(self.unstable) + self.shared_noise * (noise[:, :1] + normal(1))
         parts = {"cause": causes, "stable": stable, "unstable": unstable, "noise": noise}

@@ -9,7 +9,7 @@ import pandas as pd
 
 from comnivore.arrays import Floats, Ints
 from comnivore.candidates.featurizer import Features
-from comnivore.data.cells import as_dates, as_numbers, category_text
+from comnivore.data.cells import as_dates, as_numbers, category_text, spelling_key
 from comnivore.data.columns import align_columns, name_key
 from comnivore.storage.parts import part
 
@@ -126,11 +126,18 @@ class TableFeatures:
 
 
 def fit_table_features(frame: pd.DataFrame, keep: Collection[str] = ()) -> TableFeatures:
-    """Features from each column but those that identify the rows, unless `keep` names them."""
-    kept = set(map(name_key, keep))
-    names = [name for name in frame if name_key(name) in kept or not identifies_rows(frame[name])]
+    """Features from the columns, in order of name so that the table's own order has no effect.
+
+    Those that never vary or that identify the rows are left out, unless `keep` names them.
+    """
+    kept, names = set(map(name_key, keep)), sorted(frame, key=name_key)
+    useful = [name for name in names if name_key(name) in kept or _is_useful(frame[name])]
     # One column of counting numbers is still better than no feature at all.
-    return TableFeatures(tuple(_fit_column(frame[name]) for name in names or frame))
+    return TableFeatures(tuple(_fit_column(frame[name]) for name in useful or names))
+
+
+def _is_useful(values: pd.Series) -> bool:
+    return values.nunique(dropna=False) > 1 and not identifies_rows(values)
 
 
 def identifies_rows(values: pd.Series) -> bool:
@@ -197,8 +204,8 @@ def _as_numbers(values: pd.Series, dates: bool) -> Floats:
 
 
 def _loosely(text: str) -> float | str:
-    """What stays of a category in a file that reads "01" as 1, or spells it in capitals."""
+    """What stays of a category in a file that reads "01" as 1, or spells it a little otherwise."""
     try:
         return float(text)
     except ValueError:
-        return text.casefold()
+        return spelling_key(text)

@@ -69,14 +69,14 @@ def tried(scorer: Scorer, candidates: dict[str, Candidate], chosen: Candidate) -
     return pd.DataFrame(rows, columns=["candidate", "overall", "worst_group", "chosen"])
 
 
-def shortcuts(training: TrainingSet, selection: Selection, cost: str) -> tuple[Shortcut, ...]:
+def shortcuts(training: TrainingSet, selection: Selection) -> tuple[Shortcut, ...]:
     """The nuisances and the columns that move; those acted on first, then the strongest."""
-    found = [_nuisance(training, levels, cost) for _, levels in selection.nuisances.items()]
+    found = [_nuisance(training, levels) for _, levels in selection.nuisances.items()]
     for name, suspect in selection.suspects.items():
         outcome: Outcome = "left alone"
         action = "Every column moves, so all of them stay"
         if name in selection.dropped:
-            outcome, action = "treated", f"It was dropped; in all, {cost}"
+            outcome, action = "treated", "It was dropped"
         elif name in selection.kept:
             outcome, action = "kept", "It stays, as you asked"
         reason = f"{suspect} {action}."
@@ -91,8 +91,11 @@ def column_notes(training: TrainingSet, features: TableFeatures) -> list[str]:
     """The columns that were set aside, and those that leak the label."""
     notes = []
     used = set(features.names)
-    if unused := [name for name in training.inputs.rows if name not in used]:
-        notes.append(f"Not used, since they only number or name the rows: {quoted(unused)}.")
+    distinct = {n: values.nunique() for n, values in training.inputs.rows.items() if n not in used}
+    if identifiers := [name for name, count in distinct.items() if count > 1]:
+        notes.append(f"Not used, since they only number or name the rows: {quoted(identifiers)}.")
+    if constants := [name for name, count in distinct.items() if count <= 1]:
+        notes.append(f"Not used, since they never vary: {quoted(constants)}.")
     notes += [
         f"Column {name!r} alone predicts the label almost perfectly. If it is not known before "
         "the label is, it leaks the label: leave it out."
@@ -101,11 +104,11 @@ def column_notes(training: TrainingSet, features: TableFeatures) -> list[str]:
     return notes
 
 
-def _nuisance(training: TrainingSet, levels: pd.Series, cost: str) -> Shortcut:
+def _nuisance(training: TrainingSet, levels: pd.Series) -> Shortcut:
     label = codes(label_levels(training))
     counts = pd.crosstab(label, codes(levels)).to_numpy()
     confirmed = counts.sum() - counts.max(axis=0).sum() >= _FEWEST_COUNTER_EXAMPLES
-    reason = f"Rows were weighted so that it says nothing about the label; in all, {cost}."
+    reason = "Rows were weighted so that it says nothing about the label."
     if not confirmed:
         reason = (
             "It is not a feature, but almost no rows break its tie to the label, so columns "

@@ -55,7 +55,7 @@ def fit_table(training: TrainingSet, settings: Settings) -> tuple[Model, Finding
     if scorer.groups is None:
         notes.append(_NOTHING_TO_COMPARE)
     return model, Findings(
-        shortcuts=explanation.shortcuts(training, selection, cost),
+        shortcuts=explanation.shortcuts(training, selection),
         held_out=ours[0].held_out,
         ordinary_held_out=ordinary[0].held_out,
         groups=scorer.groups,
@@ -125,11 +125,13 @@ def _why_columns(training: TrainingSet, selection: Selection, cost: str) -> str:
             f"Dropped {quoted(sorted(selection.dropped))}: {cost}. A relation that moves cannot be "
             "trusted somewhere new, however well it scores here. "
         )
+    if not selection.nuisances.empty:
+        return f"Balanced the label by {quoted(selection.nuisances)}: {cost}. "
     if training.environments is not None and not selection.suspects:
         return "No column's relation to the label moves materially between environments. "
     return ""
 
 
 def _why_model(training: TrainingSet, name: str) -> str:
-    where = "out of fold" if training.validation is None else "on the validation rows"
-    return f"Of the end models tried, the {name} had the least loss {where}."
+    rows = "held-out" if training.validation is None else "the validation"
+    return f"Of the models tried, the {name} did best on {rows} rows."

@@ -20,7 +20,8 @@ def discover_table(
     training: TrainingSet, selection: Selection, settings: Settings
 ) -> Discovery | None:
     """The mechanism test votes as it did in the selection, so verdicts and model agree."""
-    names = [name for name in selection.features.names if name not in selection.nuisances]
+    used = set(selection.features.names) - set(selection.nuisances)
+    names = [name for name in training.inputs.rows if name in used]
     if len(training) < _FEWEST_ROWS or len(names) > _MOST_COLUMNS:
         return None
     rows = np.sort(np.random.default_rng(settings.seed).permutation(len(training))[:_MOST_ROWS])

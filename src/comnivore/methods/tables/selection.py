@@ -31,11 +31,14 @@ class Suspect:
 
     def __str__(self) -> str:
         size, across = self.movement.size, repr(self.across)
-        return {
-            "marker": f"It goes with the label only by standing in for {across}.",
-            "offset": f"Given the label, it moves with {across} by {size:.1f} standard deviations.",
-            "slope": f"Its slope on the label moves with {across} by {size:.0%} of its usual size.",
-        }[self.movement.kind]
+        if self.movement.kind == "marker":
+            return f"It goes with the label only by standing in for {across}."
+        if self.movement.kind == "offset":
+            return (
+                f"For the same label, its level changes by {size:.1f} standard deviations "
+                f"from one {across} to another."
+            )
+        return f"How it predicts the label changes by {size:.0%} from one {across} to another."
 
 
 @dataclass(frozen=True)

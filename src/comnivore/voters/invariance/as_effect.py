@@ -40,6 +40,17 @@ class EffectFit:
         """The slope in standard deviations of the noise."""
         return self.slope.times(self.noise, -0.5) if self.noise.p_value < ALPHA else self.slope
 
+    @property
+    def strength(self) -> float:
+        """The squared partial correlation of column and label in a typical environment."""
+        signal = np.mean(self.slope.values**2 * self.label_variance.values)
+        return float(signal / (signal + self.noise.values.mean()))
+
+    @property
+    def shift(self) -> float:
+        """The spread of the offset, in standard deviations of the noise."""
+        return float(self.offset.spread / np.sqrt(self.noise.values.mean()))
+
 
 def fit_as_effect(sample: Sample, tie: Tie, given: Floats) -> EffectFit | None:
     """With the columns `given` held fixed. None unless two environments can be compared."""

@@ -1,6 +1,6 @@
 """The columns that sit at another level in each environment, although the label does not."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +15,7 @@ _ALPHA = 1e-4
 _MOST_TIES = 60
 _MOST_GIVEN = 8
 _ALONE_Z = 2.5
+_STRONG = 0.15
 _LEAST_OFFSET = 0.15
 _LEAST_BIAS = 0.05**2
 _LEAST_MARKING = 0.01
@@ -33,12 +34,17 @@ def moving_offsets(
     doubtful = [i for i in kept if not roles.causes[i] and _offset(sample, ties[i], [])]
     given = [ties[i] for i in kept if i not in doubtful][:_MOST_GIVEN]
     sizes = {i: size for i in doubtful if (size := _offset(sample, ties[i], given))}
-    going = [i for i in sizes if roles.effects[i]]
-    kept = [i for i in kept if i not in going]
-    if suspects := [place for place, i in enumerate(kept) if i in sizes]:
-        bias = _Bias.of(sample, scores_of([ties[i] for i in kept], len(sample)))
-        alone = [s for s in suspects if roles.left[kept[s]].max() < _ALONE_Z * roles.error]
-        going += [kept[place] for place in _misleading(bias, suspects, alone)]
+    if not sizes:
+        return {}
+    bias = _Bias.of(sample, {i: ties[i].score for i in kept})
+    effects = frozenset(i for i in sizes if roles.effects[i])
+    # A column without which the model has bias, and with which it has none, is a cause after all.
+    needed = {i for i in effects if bias.without(effects - {i}) < bias.bar < bias.without(effects)}
+    rest = _Bias.of(sample, {i: ties[i].score for i in kept if i not in effects - needed})
+    # A weak column shows no link whatever it is.
+    strong = [i for i in sizes if ties[i].strength > _STRONG]
+    alone = [i for i in strong if roles.left[i].max() < _ALONE_Z * roles.error]
+    going = [*(effects - needed), *_misleading(rest, sizes.keys() - effects, alone)]
     return {ties[i].column: sizes[i] for i in going}
 
 
@@ -77,16 +83,14 @@ def _offset(sample: Sample, tie: Tie, given: list[Tie]) -> float:
     fit = fit_as_effect(sample, tie, scores_of(given, len(sample)))
     if fit is None or fit.offset.p_value > _ALPHA:
         return 0.0
-    noise = np.sqrt(fit.noise.values.mean())
-    signal = np.sqrt(np.mean(fit.slope.values**2 * fit.label_variance.values))
-    material = fit.offset.spread > _LEAST_OFFSET * np.hypot(noise, signal)
-    return float(fit.offset.spread / noise) if material else 0.0
+    return fit.shift if fit.shift * np.sqrt(1 - fit.strength) > _LEAST_OFFSET else 0.0
 
 
 @dataclass(frozen=True)
 class _Bias:
     """How far a linear model, fitted inside environments, misses their mean labels."""
 
+    ties: list[int]
     gram: Floats
     moments: Floats
     score_means: Floats
@@ -94,26 +98,32 @@ class _Bias:
     chance: float
 
     @classmethod
-    def of(cls, sample: Sample, scores: Floats) -> "_Bias":
+    def of(cls, sample: Sample, by_tie: dict[int, Floats]) -> "_Bias":
         environments, rows = sample.environments, len(sample)
+        scores = np.reshape(list(by_tie.values()), (len(by_tie), rows)).T
         label = sample.label / np.sqrt(sample.label.var(axis=0).sum())
         centred, roots = environments.centre(scores), np.sqrt(environments.sizes / rows)[:, None]
-        return cls(
-            centred.T @ centred / rows + 1e-6 * np.eye(scores.shape[1]),
-            centred.T @ label / rows,
-            roots * (environments.means(scores) - scores.mean(axis=0)),
-            roots * (environments.means(label) - label.mean(axis=0)),
-            (len(roots) - 1) / rows,
-        )
+        gram = centred.T @ centred / rows + 1e-6 * np.eye(len(by_tie))
+        score_means = roots * (environments.means(scores) - scores.mean(axis=0))
+        label_means = roots * (environments.means(label) - label.mean(axis=0))
+        # Noise in the mean labels, and noise in the slopes times the shifts.
+        chance = len(roots) - 1 + np.trace(score_means @ np.linalg.solve(gram, score_means.T))
+        moments = centred.T @ label / rows
+        return cls(list(by_tie), gram, moments, score_means, label_means, chance / rows)
 
-    def without(self, dropped: Iterable[int]) -> float:
+    @property
+    def bar(self) -> float:
+        """The least bias that is both real and material."""
+        return _LEAST_BIAS + 4 * self.chance
+
+    def without(self, dropped: Collection[int]) -> float:
         """As a share of the label's variance."""
-        kept = np.delete(np.arange(len(self.gram)), list(dropped))
+        kept = np.flatnonzero([tie not in dropped for tie in self.ties])
         slopes = np.linalg.solve(self.gram[np.ix_(kept, kept)], self.moments[kept])
         return float(((self.label_means - self.score_means[:, kept] @ slopes) ** 2).sum())
 
 
-def _misleading(bias: _Bias, suspects: list[int], alone: list[int]) -> list[int]:
+def _misleading(bias: _Bias, suspects: set[int], alone: list[int]) -> list[int]:
     """The suspects that bring bias into a model which is free of it without them.
 
     Causes whose shifts cancel can look the same. So where the whole model has no bias, only
@@ -122,16 +132,17 @@ def _misleading(bias: _Bias, suspects: list[int], alone: list[int]) -> list[int]
     biases = {dropped: bias.without(dropped) for dropped in _subsets(bias, suspects)}
     enough = min(biases.values()) + 3 * bias.chance + _LEAST_BIAS / 4
     dropped = max((subset for subset in biases if biases[subset] <= enough), key=len)
-    bar = _LEAST_BIAS + 4 * max(biases[dropped], bias.chance)
-    with_one = {s: bias.without([other for other in dropped if other != s]) for s in dropped}
+    bar = max(bias.bar, _LEAST_BIAS + 4 * biases[dropped])
+    with_one = {s: bias.without(dropped - {s}) for s in dropped}
     if bias.without([]) > bar:
         return [s for s in dropped if with_one[s] > biases[dropped] + bias.chance]
     return [s for s in dropped if with_one[s] > bar and s in alone]
 
 
-def _subsets(bias: _Bias, suspects: list[int]) -> Iterator[frozenset[int]]:
+def _subsets(bias: _Bias, suspects: set[int]) -> Iterator[frozenset[int]]:
     """The sets met when suspects are dropped greedily, and when they are restored greedily."""
     for dropped in (frozenset[int](), frozenset(suspects)):
+        yield dropped
         waiting = set(suspects)
         while waiting:
             _, best = min((bias.without(dropped ^ {s}), s) for s in waiting)

@@ -37,6 +37,10 @@ def find_roles(sample: Sample, ties: list[Tie]) -> Roles:
     scores = centre(scores_of(ties, rows))
     scores /= np.maximum(scores.std(axis=0), 1e-9)
     rest = residuals(centre(sample.label_basis), scores)
+    for own, tie in zip(rest.T, ties, strict=True):
+        # Two slopes that move together would otherwise pass for a link between their columns.
+        target, sums = centre(tie.target), sample.environments.sums
+        own -= target * (sums(own * target) / (sums(target**2) + 1e-9))[sample.environments.codes]
     plain = scores.T @ scores[:, :_PARTNERS] / rows
     left = rest.T @ rest[:, :_PARTNERS] / rows
     through_label = plain - left

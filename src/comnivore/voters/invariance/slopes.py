@@ -11,22 +11,23 @@ from comnivore.voters.invariance.roles import Roles
 from comnivore.voters.invariance.sample import Sample
 from comnivore.voters.invariance.ties import Tie, scores_of
 
-_FALSE_DISCOVERY_RATE = 0.02
+_FALSE_DISCOVERY_RATE = 0.01
 _MOST_GIVEN = 8
-# The least move that counts: for a plain effect of the label, for any other column, and at most.
-_PLAIN_MOVE, _OTHER_MOVE, _GREAT_MOVE = 0.05, 0.2, 0.4
-_TIMES_THE_BACKGROUND = 2.0
-_TANGLE = 0.08
 _SURE = 1e-3
 _REFUTED = -2.0
-_MOST_SHIFT = 0.6
+_NO_SHIFT, _SOME_SHIFT = 0.25, 0.75
+
+# The least move that counts: for a plain effect of the label, for any other column, and at most.
+_PLAIN_MOVE, _OTHER_MOVE, _GREAT_MOVE = 0.07, 0.2, 0.4
+_LEAST_CORRELATION_MOVED = 0.07
+_TIMES_THE_BACKGROUND = 3.0
+_TANGLE = 0.08
 
 
 @dataclass(frozen=True)
 class _Move:
     size: float
-    only_noise: bool
-    """The slope itself holds, and the column is just noisier in some environments."""
+    effect: EffectFit
 
 
 def moving_slopes(sample: Sample, ties: list[Tie], roles: Roles) -> dict[int, float]:
@@ -35,79 +36,85 @@ def moving_slopes(sample: Sample, ties: list[Tie], roles: Roles) -> dict[int, fl
     A column is suspected if its coupling to the label differs between environments. It is
     cleared if that ends once trusted columns are held fixed, or if one smooth law explains it.
     """
-    suspects = _suspects(sample, ties)
+    trial = _Trial(sample, ties, roles)
+    suspects = trial.suspects()
     moves: dict[int, _Move] = {}
     # Suspects are never held fixed for each other, so they cannot mask or frame each other.
     for _ in range(2):
         trusted = [i for i in range(len(ties)) if roles.causes[i] or i not in suspects]
-        tried = {i: _try(sample, ties, roles, i, trusted) for i in suspects}
-        moves = {i: move for i, move in tried.items() if move}
+        moves = {i: move for i in suspects if (move := trial.move(i, trusted))}
         if all(roles.causes[i] for i in suspects - moves.keys()):
             break
         suspects = set(moves)
     return {ties[i].column: moves[i].size for i in _material(moves, ties, roles)}
 
 
-def _suspects(sample: Sample, ties: list[Tie]) -> set[int]:
-    """Benjamini and Hochberg's procedure on the tests of each column alone."""
-    nothing = np.empty((len(sample), 0))
-    fits = (fit_as_effect(sample, tie, nothing) for tie in ties)
-    p_values = np.array([_coupling(sample, fit).p_value if fit else 1.0 for fit in fits])
-    ordered = np.sort(p_values)
-    passed = ordered[ordered <= _FALSE_DISCOVERY_RATE * np.arange(1, len(ties) + 1) / len(ties)]
-    return set(np.flatnonzero(p_values <= passed.max(initial=-1.0)).tolist())
+@dataclass(frozen=True)
+class _Trial:
+    """Columns go by their positions in `ties`."""
 
+    sample: Sample
+    ties: list[Tie]
+    roles: Roles
 
-def _coupling(sample: Sample, fit: EffectFit) -> Estimates:
-    """The coupling, which does not count as moving where only the label's scale does."""
-    if sample.classes or fit.label_variance.p_value > ALPHA:
-        return fit.coupling
-    return min(fit.coupling, fit.coupling.times(fit.label_variance, 0.5), key=lambda c: c.move)
+    def suspects(self) -> set[int]:
+        """Benjamini and Hochberg's procedure on the tests of each column alone."""
+        count = len(self.ties)
+        fits = enumerate(self._as_effect(i, []) for i in range(count))
+        p_values = np.array([self._coupling(i, fit).p_value if fit else 1.0 for i, fit in fits])
+        ordered = np.sort(p_values)
+        passed = ordered[ordered <= _FALSE_DISCOVERY_RATE * np.arange(1, count + 1) / count]
+        return set(np.flatnonzero(p_values <= passed.max(initial=-1.0)).tolist())
 
+    def move(self, i: int, trusted: list[int]) -> _Move | None:
+        """The move of one suspect, or None if it is cleared."""
+        # Holding an unlinked column fixed would only cost power.
+        linked = [k for k in np.flatnonzero(self.roles.linked[i]) if k in trusted]
+        effect = self._as_effect(i, linked)
+        if effect is None or (coupling := self._coupling(i, effect)).p_value > 5 * ALPHA:
+            return None
+        plain = not self.roles.causes[i] and self._is_plainly_moving(effect)
+        # Only a cause's own shift can bend its coupling, so without one there is nothing to ask.
+        still = effect.shift < _NO_SHIFT and effect.noise.p_value > ALPHA
+        if self.roles.effects[i] or (plain and still and not linked):
+            return _Move(coupling.move, effect)
+        given = [self.ties[k] for k in trusted if k != i][:_MOST_GIVEN]
+        cause = fit_as_cause(self.sample, self.ties[i], given, effect.rows, coupling.values)
+        if cause.evidence < _REFUTED or not (plain or cause.p_value < 2 * ALPHA):
+            return None
+        return _Move(coupling.move * (1.0 if plain else float(np.clip(cause.share, 0, 1))), effect)
 
-def _try(sample: Sample, ties: list[Tie], roles: Roles, i: int, trusted: list[int]) -> _Move | None:
-    """The move of one suspect, or None if it is cleared."""
-    # Holding an unlinked column fixed would only cost power.
-    linked = [ties[k] for k in np.flatnonzero(roles.linked[i]) if k in trusted][:_MOST_GIVEN]
-    effect = fit_as_effect(sample, ties[i], scores_of(linked, len(sample)))
-    if effect is None or (coupling := _coupling(sample, effect)).p_value > 5 * ALPHA:
-        return None
-    only_noise = effect.slope.p_value > 5 * ALPHA
-    if roles.effects[i]:
-        return _Move(coupling.move, only_noise)
-    given = [ties[k] for k in trusted if k != i][:_MOST_GIVEN]
-    cause = fit_as_cause(sample, ties[i], given, effect.rows, coupling.values)
-    if not roles.causes[i] and _is_plainly_moving(sample, effect) and cause.evidence > _REFUTED:
-        return _Move(coupling.move, only_noise)
-    if cause.p_value < 2 * ALPHA and cause.share > 0:
-        return _Move(coupling.move * min(cause.share, 1.0), only_noise)
-    return None
+    def _as_effect(self, i: int, given: list[int]) -> EffectFit | None:
+        scores = scores_of([self.ties[k] for k in given[:_MOST_GIVEN]], len(self.sample))
+        return fit_as_effect(self.sample, self.ties[i], scores)
 
+    def _coupling(self, i: int, fit: EffectFit) -> Estimates:
+        """The coupling, less any move that the label's own scale or noise accounts for."""
+        if self.roles.effects[i] or self._is_label_steady(fit):
+            return fit.coupling
+        rescaled = [fit.coupling.times(fit.label_variance, power) for power in (0, 0.5, 1)]
+        return min(rescaled, key=lambda coupling: coupling.move)
 
-def _is_plainly_moving(sample: Sample, effect: EffectFit) -> bool:
-    """Whether the column's side of the evidence is enough alone.
+    def _is_label_steady(self, fit: EffectFit) -> bool:
+        return self.sample.classes > 0 or fit.label_variance.p_value > ALPHA
 
-    A strong effect leaves the label so little doubt that a regression of the label sees nothing.
-    """
-    shift = effect.offset.spread / np.sqrt(effect.noise.values.mean())
-    steady_label = sample.classes > 0 or effect.label_variance.p_value > ALPHA
-    sure = max(effect.coupling.p_value, effect.separation.p_value) < _SURE
-    return bool(sure and steady_label and shift < _MOST_SHIFT)
+    def _is_plainly_moving(self, fit: EffectFit) -> bool:
+        """Whether the column's side of the evidence is enough alone.
+
+        A strong effect leaves so little doubt about the label that regressing it shows nothing.
+        """
+        sure = max(fit.coupling.p_value, fit.separation.p_value) < _SURE
+        steady = self._is_label_steady(fit) or fit.noise.p_value > ALPHA
+        return sure and steady and fit.shift < _SOME_SHIFT
 
 
 def _material(moves: dict[int, _Move], ties: list[Tie], roles: Roles) -> list[int]:
     """The moves that are large in themselves, and beside those of the columns that stay."""
     steady = [i for i in range(roles.left.shape[1]) if i not in moves]
-    tangled = (roles.linked & (roles.left > _TANGLE))[:, steady].any(axis=1)
-
-    def least(i: int) -> float:
-        if moves[i].only_noise:
-            return _GREAT_MOVE
-        return _OTHER_MOVE if roles.causes[i] or tangled[i] else _PLAIN_MOVE
-
+    tangled = roles.causes | (roles.linked & (roles.left > _TANGLE))[:, steady].any(axis=1)
+    going = [i for i, move in moves.items() if move.size >= _least(move.effect, tangled[i])]
     sizes = np.array([moves[i].size if i in moves else 0.0 for i in range(len(ties))])
     strengths = np.array([tie.strength for tie in ties])
-    going = [i for i in moves if sizes[i] >= least(i)]
     while going:
         staying = np.delete(strengths, going)
         background = np.sqrt(np.delete(sizes, going) ** 2 @ staying / (staying.sum() or 1.0))
@@ -116,3 +123,10 @@ def _material(moves: dict[int, _Move], ties: list[Tie], roles: Roles) -> list[in
             break
         going = [i for i in going if sizes[i] >= bar]
     return going
+
+
+def _least(effect: EffectFit, tangled: bool) -> float:
+    """The least move that counts. Columns that interact always move a little with each other."""
+    only_noise_moves = effect.slope.p_value > 5 * ALPHA
+    least = _GREAT_MOVE if only_noise_moves else _OTHER_MOVE if tangled else _PLAIN_MOVE
+    return max(least, tangled * _LEAST_CORRELATION_MOVED / (np.sqrt(effect.strength) + 1e-9))

@@ -1,6 +1,7 @@
 """Each column's relation to the label, reduced to one number on either side."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.special import chdtrc
@@ -10,7 +11,7 @@ from comnivore.voters.invariance.sample import Environments, Sample, whitener
 
 _ALPHA = 1e-3
 _WEAKEST = 5e-4
-_LINEAR_SHARE = 0.6
+_LINEAR_SHARE = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,32 +33,44 @@ class Tie:
 
 @dataclass(frozen=True)
 class _Covariances:
-    """Shape (environments, terms, label terms), scaled so that noise has unit variance."""
+    """Of terms with label terms, scaled so that noise has unit variance."""
 
-    each: Floats
-    shares: Floats
+    pooled: Floats
+    changes: Floats
+    """For each environment, with what one regression for all of them leaves of the label."""
 
     @classmethod
     def of(cls, terms: Floats, label: Floats, environments: Environments) -> "_Covariances":
+        """Both sides are centred within environments, and white."""
+        slopes = terms.T @ label / len(terms)
         pairs = zip(environments.split(terms), environments.split(label), strict=True)
-        each = np.array([left.T @ right / np.sqrt(len(left)) for left, right in pairs])
-        return cls(each, np.sqrt(environments.sizes / len(terms)))
+        changes = [(x.T @ y - (x.T @ x) @ slopes) / np.sqrt(len(x)) for x, y in pairs]
+        return cls(slopes * np.sqrt(len(terms)), np.array(changes))
+
+    @cached_property
+    def telling(self) -> Floats:
+        """The changes if they rival what environments share, else what they share."""
+        # Far past chance, since a direction picked from noise would pass the tests that follow.
+        real = _energy(self.changes) > 6 * np.sqrt(2 * self.changes.size)
+        differ = real and _energy(self.changes) > _energy(self.pooled) / 2
+        return self.changes if differ else self.pooled[None]
 
     @property
-    def pooled(self) -> Floats:
-        return np.tensordot(self.shares, self.each, 1)
+    def evidence(self) -> float:
+        """The evidence, beyond chance, along the best scale of the label."""
+        whole = (
+            np.concatenate([self.pooled[None], self.telling])
+            if len(self.telling) > 1
+            else self.telling
+        )
+        return _energy(whole @ self.leading(axis=2))
 
     def is_real(self) -> bool:
-        return min(_p_value(self.each), _p_value(self.pooled)) < _ALPHA
+        return len(self.telling) > 1 or chdtrc(self.pooled.size, (self.pooled**2).sum()) < _ALPHA
 
     def leading(self, axis: int) -> Floats:
-        """The direction in which environments differ, if they do much; else the one they share."""
-        changes = self.each - self.shares[:, None, None] * self.pooled
-        # Far past chance, since a direction picked from noise would pass the tests that follow.
-        real = _energy(changes) > 6 * np.sqrt(2 * changes.size)
-        differ = real and _energy(changes) > _energy(self.pooled) / 4
-        stack = np.moveaxis(changes if differ else self.pooled[None], axis, 0)
-        flat = stack.reshape(len(stack), -1)
+        """The best direction among the terms (axis 1), or among the label terms (axis 2)."""
+        flat = np.moveaxis(self.telling, axis, 0).reshape(self.telling.shape[axis], -1)
         return np.asarray(np.linalg.eigh(flat @ flat.T)[1][:, -1])
 
 
@@ -81,14 +94,14 @@ def _tie(sample: Sample, column: int, label: Floats, label_to_white: Floats) -> 
     first = centred[:, :1] / (centred[:, 0].std() or 1.0)
     straight = _Covariances.of(first, label, environments)
     is_number = column not in sample.categorical
-    linear = is_number and _energy(straight.each) > _LINEAR_SHARE * _energy(curved.each)
-    best = straight if linear else curved
-    strength = max(_energy(best.each), _energy(best.pooled)) / len(sample)
-    if strength < _WEAKEST or not best.is_real():
+    linear = is_number and straight.evidence > _LINEAR_SHARE * curved.evidence
+    chosen = straight if linear else curved
+    strength = chosen.evidence / len(sample)
+    if strength < _WEAKEST or not chosen.is_real():
         return None
     target = sides = sample.y.astype(float)
     if sample.classes > 2:
-        target = (label_to_white @ best.leading(axis=2))[sample.y]
+        target = (label_to_white @ chosen.leading(axis=2))[sample.y]
         sides = np.asarray(target > target.mean(), dtype=float)
     if linear:
         score, known = basis[:, 0], ~np.isnan(sample.cells[:, column])
@@ -109,7 +122,3 @@ def scores_of(ties: list[Tie], rows: int) -> Floats:
 def _energy(covariances: Floats) -> float:
     """The sum of squares, less what noise alone would give."""
     return float((covariances**2).sum() - covariances.size)
-
-
-def _p_value(covariances: Floats) -> float:
-    return float(chdtrc(covariances.size, (covariances**2).sum()))

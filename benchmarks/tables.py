@@ -1,0 +1,193 @@
+"""Tables: a new site, real tables with a site left out, and tables with no shift.
+
+python -m benchmarks.tables [DATA_FOLDER] [--hard] [--large]
+"""
+
+import argparse
+import time
+from pathlib import Path
+
+import lightgbm
+import numpy as np
+import pandas as pd
+from sklearn import datasets
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LogisticRegressionCV, RidgeCV
+from sklearn.model_selection import KFold
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from benchmarks.output import print_table
+from benchmarks.simulated_tables import Sites
+from comnivore import ComnivoreClassifier, ComnivoreRegressor
+
+SEEDS = range(10)
+HARD = {
+    "weak instability (slopes 1.2, 1, 0.8)": Sites(slopes=(1.2, 1.0, 0.8)),
+    "twelve faint unstable effects": Sites(slopes=(0.4, 0.25, 0.1), unstable=12),
+    "offsets move, slopes hold": Sites(slopes=(1, 1, 1), offset=0.7),
+    "categorical unstable effects": Sites(categorical=True),
+    "unstable effects share their noise": Sites(shared_noise=1.5, unstable=4),
+    "curved causes that shift far": Sites(curved=True, shift=1.0),
+    "a fifth of cells missing": Sites(gaps=0.2),
+    "two sites of 200 rows": Sites(slopes=(1.5, 0.8), rows=200),
+    "thirty sites of 100 rows": Sites(slopes=tuple(np.linspace(0.5, 1.5, 30)), rows=100),
+    "five classes": Sites(classes=5),
+    "regression": Sites(classes=0),
+}
+
+
+def ours(train, classify, method="auto", environments=None):
+    estimator = (ComnivoreClassifier if classify else ComnivoreRegressor)(method)
+    features = train.drop(columns=["label", "site"], errors="ignore")
+    return estimator.fit(features, train["label"], environments=environments)
+
+
+def peer(kind, train, classify):
+    if kind == "LightGBM":
+        model = (lightgbm.LGBMClassifier if classify else lightgbm.LGBMRegressor)(verbose=-1)
+    else:
+        linear = RidgeCV(np.logspace(-2, 3, 6))
+        if classify:
+            linear = LogisticRegressionCV(
+                Cs=np.logspace(-3, 2, 6),
+                l1_ratios=[0],
+                scoring="neg_log_loss",
+                max_iter=500,
+                use_legacy_attributes=False,
+            )
+        model = make_pipeline(SimpleImputer(add_indicator=True), StandardScaler(), linear)
+    return model.fit(train.drop(columns=["label", "site"], errors="ignore"), train["label"])
+
+
+def score(model, test, classify):
+    """Accuracy in percent, or RMSE."""
+    predicted, truth = model.predict(test[model.feature_names_in_]), test["label"].to_numpy()
+    if classify:
+        return 100 * float(np.mean(predicted == truth))
+    return float(np.sqrt(np.mean((predicted - truth) ** 2)))
+
+
+def dropped(model):
+    shortcuts = model.shortcuts_
+    return ", ".join(shortcuts.loc[shortcuts["outcome"] == "treated", "shortcut"]) or "none"
+
+
+def new_site(name, sites):
+    classify, scores = sites.classes > 0, []
+    for seed in SEEDS:
+        train, test = sites.draw(seed)
+        stable = train.drop(columns=train.filter(regex="^(unstable|noise)").columns)
+        models = [
+            ours(train, classify, "erm"),
+            ours(train, classify, environments=train["site"]),
+            ours(stable, classify, "erm"),
+        ]
+        scores.append([score(model, test, classify) for model in models])
+    everything, default, best = np.mean(scores, axis=0)
+    return {
+        "table": name,
+        "ERM, all columns": everything,
+        "default": default,
+        "ERM, stable columns": best,
+        "gap closed (%)": 100 * (default - everything) / (best - everything),
+    }
+
+
+def leave_one_out(table, classify):
+    rows = []
+    for site, test in table.groupby("site"):
+        train = table[table["site"] != site]
+        default = ours(train, classify, environments=train["site"])
+        rows.append(
+            {
+                "left out": site,
+                "LightGBM": score(peer("LightGBM", train, classify), test, classify),
+                "ERM": score(ours(train, classify, "erm"), test, classify),
+                "default": score(default, test, classify),
+                "dropped": dropped(default),
+            }
+        )
+    means = pd.DataFrame(rows).mean(numeric_only=True).to_dict()
+    return [*rows, {"left out": "mean", **means, "dropped": ""}]
+
+
+def no_shift(name, table, classify):
+    """Five folds. The environments are drawn at random, so no column moves."""
+    table = table.drop(columns="site", errors="ignore")
+    scores = []
+    for inside, outside in KFold(5, shuffle=True, random_state=0).split(table):
+        train, test = table.iloc[inside], table.iloc[outside]
+        sites = np.random.default_rng(len(scores)).integers(3, size=len(train))
+        models = {
+            "LightGBM": peer("LightGBM", train, classify),
+            "linear": peer("linear", train, classify),
+            "default": ours(train, classify),
+            "default, random environments": ours(train, classify, environments=sites),
+        }
+        scores.append({key: score(model, test, classify) for key, model in models.items()})
+    return {"table": name, "score": "accuracy" if classify else "RMSE"} | dict(
+        pd.DataFrame(scores).mean()
+    )
+
+
+def large(name, sites):
+    train, test = sites.draw(0)
+    started = time.process_time()
+    model = ours(train, True, environments=train["site"])
+    seconds = time.process_time() - started
+    kinds = pd.Series(dropped(model).split(", ")).str.partition("_")[0].value_counts()
+    return {
+        "table": name,
+        "CPU seconds": seconds,
+        "new site": score(model, test, True),
+        "dropped": ", ".join(f"{count} {kind}" for kind, count in kinds.items()),
+    }
+
+
+def real_tables(folder):
+    """Each table, and whether its label is a class."""
+    heart = pd.read_csv(folder / "heart" / "patients.csv")
+    bikes = pd.read_csv(folder / "bikes" / "hours.csv", parse_dates=["dteday"])
+    bikes["dteday"] = (bikes["dteday"] - bikes["dteday"].min()).dt.days  # LightGBM reads no dates
+    return {
+        "heart": (heart.rename(columns={"disease": "label", "hospital": "site"}), True),
+        "bikes": (bikes.rename(columns={"cnt": "label", "season": "site"}), False),
+    }
+
+
+def bundled_tables():
+    tables = {}
+    for name in ("breast_cancer", "wine", "digits", "diabetes"):
+        frame = getattr(datasets, f"load_{name}")(as_frame=True).frame
+        frame = frame.rename(columns=lambda column: column.replace(" ", "_"))
+        tables[name] = frame.rename(columns={"target": "label"}), name != "diabetes"
+    return tables
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", nargs="?", type=Path)
+    parser.add_argument("--hard", action="store_true", help="only the harder simulations")
+    parser.add_argument("--large", action="store_true", help="only the large tables")
+    options = parser.parse_args()
+    if options.hard:
+        print_table([new_site(*case) for case in HARD.items()], "Harder new sites", digits=2)
+    elif options.large:
+        cases = {
+            "300,000 rows, 31 columns": Sites(rows=100_000, noise=24),
+            "6,000 rows, 500 columns": Sites(rows=2000, unstable=20, noise=475),
+            "6,000 rows, 100 classes": Sites(rows=2000, classes=100, stable=20),
+        }
+        print_table([large(*case) for case in cases.items()], "Large tables")
+    else:
+        print_table([new_site("three sites", Sites())], "A new site")
+        real = real_tables(options.data) if options.data else {}
+        for name, (table, classify) in real.items():
+            print_table(leave_one_out(table, classify), f"{name}, one site left out")
+        tables = bundled_tables() | real
+        print_table([no_shift(name, *table) for name, table in tables.items()], "No shift")
+
+
+if __name__ == "__main__":
+    main()
