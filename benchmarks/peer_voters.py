@@ -60,7 +60,7 @@ def _castle(name, as_marks):
 
         model = getattr(algorithms, name)()
         # Units would give this peer the causal order of simulated data; no voter sees them.
-        model.learn(((frame - frame.mean()) / frame.std(ddof=0)).to_numpy())
+        model.learn(((frame - frame.mean()) / frame.std(ddof=0)).to_numpy(copy=True))
         return as_marks(np.asarray(model.causal_matrix))
 
     return "gCastle", run

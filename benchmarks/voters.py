@@ -23,7 +23,7 @@ from comnivore.voters.graph import equivalence_class, marks_from_adjacency
 ROWS = 5000
 REPEAT_FOR_SECONDS = 0.5
 # Variables and graphs for the agreement table; the slowest peers get fewer.
-AGREEMENT_SIZES = {"notears": (10, 10), "notears-mlp": (6, 5)}
+AGREEMENT_SIZES = {"notears": (10, 30), "notears-mlp": (6, 5)}
 USUAL_AGREEMENT_SIZE = 12, 30
 
 

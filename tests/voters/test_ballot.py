@@ -66,6 +66,16 @@ def test_tests_of_independence_cope_with_more_columns_than_rows():
     assert all(0 < np.count_nonzero(vote.marks) < 80 for vote in votes)
 
 
+@pytest.mark.parametrize("voter", [PC(max_tests=10**6), FCI(max_tests=4 * 10**6), GES()])
+def test_a_label_with_dozens_of_causes_keeps_them_all(voter):
+    causes = pd.DataFrame(np.random.default_rng(0).normal(size=(4000, 31)))
+    causes[30] = causes.sum(axis=1)
+
+    [vote] = cast_votes(causes, [voter]).votes
+
+    assert (vote.marks[:30, 30] == Mark.ARROW).all()
+
+
 def test_a_function_is_a_voter_and_cannot_change_the_table(frame):
     def chain(rows):
         rows.iloc[:] = 0.0

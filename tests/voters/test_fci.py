@@ -85,9 +85,10 @@ def assert_sound(marks, true_marks):
     assert ((marks == true_marks) | (marks == Mark.CIRCLE)).all()
 
 
-@pytest.mark.parametrize("seed", range(30))
+# Rules 2 and 10 are seldom needed on five nodes; the last seeds need them.
+@pytest.mark.parametrize("seed", [*range(25), 42, 47, 80, 82])
 def test_every_mark_that_can_be_known_is_found(ask_oracle, seed):
-    dag = random_hidden_dag(5, 1.8, 1 + seed % 2, seed)
+    dag = random_hidden_dag(5, 2.4, 1 + seed % 2, seed)
     true_marks = true_ancestral_graph(dag, 5)
 
     assert (ask_oracle(FCI, dag, observed=5) == invariant_marks(true_marks)).all()
@@ -98,6 +99,16 @@ def test_edges_and_marks_are_true_on_larger_graphs(ask_oracle, seed):
     dag = random_hidden_dag(12, 2.2, 4, seed)
 
     assert_sound(ask_oracle(FCI, dag, observed=12), true_ancestral_graph(dag, 12))
+
+
+def test_an_ancestor_by_way_of_a_child_gets_its_tail(ask_oracle):
+    dag = random_hidden_dag(7, 3, 0, seed=285)  # One of the few that need rule 8.
+
+    marks = ask_oracle(FCI, dag)
+
+    assert_sound(marks, true_ancestral_graph(dag, 7))
+    directed = marks.T == Mark.TAIL
+    assert not (directed @ directed & (marks.T == Mark.CIRCLE)).any()
 
 
 def test_an_edge_that_only_distant_nodes_cut_is_cut(ask_oracle):

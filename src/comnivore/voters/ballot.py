@@ -51,11 +51,12 @@ def cast_votes(
     if voters is None:
         can_compare = label is not None and len(statistics.environments) > 1
         voters = GRAPH_VOTERS + (INVARIANCE_VOTERS if can_compare else ())
-    parts = [*statistics.environments.items()] or [(None, statistics.pooled)]
+    pooled: Sequence[tuple[str | None, Statistics]] = [(None, statistics.pooled)]
+    parts = [*statistics.environments.items()] or pooled
     questions = [
         (name, voter, environment, part)
         for name, voter in _by_name(voters).items()
-        for environment, part in ([(None, statistics.pooled)] if _compares(voter) else parts)
+        for environment, part in (pooled if _compares(voter) else parts)
     ]
     nodes_of = cache(choose_nodes)
 

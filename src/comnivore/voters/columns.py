@@ -34,13 +34,13 @@ class NumberColumn:
         known = known / magnitude
         centre = known.mean()
         known -= centre
-        spread = np.sqrt(known @ known / len(known))
+        spread = float(np.sqrt(known @ known / len(known)))
         if spread < _ROUNDING_ERROR:
             return cls(values)
         return cls(values, centre * magnitude, spread * magnitude)
 
     def encode(self, rows: Ints) -> Floats:
-        return ((self.values[rows] - self.centre) / self.scale)[None]
+        return (self.values.take(rows) - self.centre) / self.scale
 
 
 @dataclass(frozen=True)

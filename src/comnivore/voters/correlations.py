@@ -58,7 +58,7 @@ class Nodes:
         """Marks between variables: copies share their node's edges, and an undirected one."""
         padded = np.zeros((len(marks) + 1,) * 2, dtype=np.int8)
         padded[:-1, :-1] = marks + Mark.TAIL * np.eye(len(marks), dtype=np.int8)
-        spread = padded[np.ix_(self.node_of, self.node_of)]
+        spread: Marks = padded[np.ix_(self.node_of, self.node_of)]
         np.fill_diagonal(spread, Mark.NONE)
         return spread
 
@@ -103,7 +103,7 @@ def _whiten_variables(statistics: Statistics) -> tuple[Floats, Ints]:
     owner = np.repeat(np.arange(len(widths)), widths)
     kept = statistics.varies & (np.diag(statistics.shared_rows) >= FEWEST_ROWS)[owner]
     projection = np.diag(kept / np.sqrt(np.where(kept, np.diag(covariance), 1.0)))
-    for variable in np.flatnonzero(widths > 1):
+    for variable in np.flatnonzero(widths > 1).tolist():
         columns = statistics.columns(variable)
         for place, column in enumerate(columns):
             earlier, direction = projection[:, columns[:place]], projection[:, column]

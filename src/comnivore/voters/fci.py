@@ -13,6 +13,9 @@ from comnivore.voters.independence import IndependenceSettings, IndependenceTest
 from comnivore.voters.skeleton import Skeleton
 from comnivore.voters.vote import Marks
 
+# Enough for every set where the two ends have up to 9 other neighbours in all.
+_MOST_SETS_AN_EDGE = 2500
+
 
 @dataclass(frozen=True, kw_only=True)
 class FCI(IndependenceSettings):
@@ -25,6 +28,7 @@ class FCI(IndependenceSettings):
         skeleton = Skeleton.complete(test.size)
         skeleton.thin(test)
         _DistantSearch(skeleton, test).run()
+        skeleton.confirm_colliders(test)
         return orient_ancestral(skeleton)
 
 
@@ -71,13 +75,14 @@ class _DistantSearch:
         neighbours = self._adjacent[x] | self._adjacent[y]
         pending = [self._close(0, 1 << x | 1 << y | flanks) for flanks in self._flanks(x, y)]
         seen = set()
-        while pending:
-            nodes = pending.pop()
+        for nodes in pending:
             if nodes not in seen:
                 seen.add(nodes)
                 self._test.budget.spend(self._test.size)  # Forming the set outlasts its test.
                 yield nodes
-                pending += [self._close(nodes, 1 << more) for more in members(neighbours & ~nodes)]
+                if len(pending) < _MOST_SETS_AN_EDGE:
+                    others = members(neighbours & ~nodes)
+                    pending.extend(self._close(nodes, 1 << other) for other in others)
 
     def _flanks(self, x: int, y: int) -> Iterator[int]:
         """Pairs that could be u <-> x and y <-> v, with u an ancestor of y and v one of x.

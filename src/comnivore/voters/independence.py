@@ -14,6 +14,7 @@ from comnivore.voters.budget import Budget, require_at_most
 from comnivore.voters.correlations import Correlations
 
 _MOST_VARIABLES = 500
+_ALWAYS_TRIED = 2
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,7 +26,8 @@ class IndependenceSettings:
     """The least partial correlation that counts. At 0 the test alone decides."""
     max_given: int | None = None
     """The largest set to try when looking for one that separates two variables."""
-    max_tests: int = 5_000_000
+    max_tests: int = 10_000_000
+    """Sets of three or more are tried while half of this lasts; past all of it, voters abstain."""
 
     def __post_init__(self) -> None:
         if not 0 < self.alpha < 1:
@@ -56,10 +58,16 @@ class IndependenceTest:
         self.budget.spend(_cost(len(nodes)))
         return kernels.dependence(*self._data, nodes, len(nodes), self._scratch[0], self._work)
 
-    def weakest(self, pairs: Ints, pools: Bools, size: int) -> tuple[Floats, Ints]:
-        """Each pair's least dependence given `size` nodes of its pool, and those nodes."""
-        tests = sum(comb(count, size) for count in pools.sum(axis=1).tolist())
-        self.budget.spend(tests * _cost(size + 2))
+    def weakest(self, pairs: Ints, pools: Bools, size: int) -> tuple[Floats, Ints] | None:
+        """Each pair's least dependence given `size` nodes of its pool, and those nodes.
+
+        None where sets of this size are too many to try. A node with dozens of neighbours has
+        more than any budget allows, and the larger ones seldom cut an edge.
+        """
+        tests = _cost(size + 2) * sum(comb(count, size) for count in pools.sum(axis=1).tolist())
+        if size > _ALWAYS_TRIED and self.budget.spent + tests > self.budget.steps / 2:
+            return None
+        self.budget.spend(tests)
         weakest = np.full(len(pairs), np.inf)
         separators = np.zeros((len(pairs), size), dtype=np.intp)
         pairs = np.ascontiguousarray(pairs)

@@ -18,9 +18,10 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 def kernel(function: Function) -> Function:
     """Compile `function` when it is first called, and keep the result on disk.
 
-    A kernel cannot allocate arrays: doing without reference counts saves a quarter of the time.
+    Inlining, and doing without reference counts, halve the time of a test. The price is that a
+    kernel cannot allocate arrays.
     """
-    compiler = numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
+    compiler = numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False, forceinline=True)
     return cast(Function, compiler(function))
 
 

@@ -23,7 +23,7 @@ class Moments(NamedTuple):
 
 
 def estimate_moments(blocks: Iterable[Floats], sample: Callable[[], Floats]) -> Moments:
-    """Pass once over `blocks`. Rows from `sample` teach how to fill cells that are NaN."""
+    """Pass once over `blocks`, overwriting them. `sample` teaches how to fill cells of NaN."""
     total = _Total()
     guess = None
     for block in blocks:
@@ -41,7 +41,8 @@ class _Total:
 
     def add(self, block: Floats, guess: Moments | None) -> None:
         width = block.shape[1]
-        shared, doubt = np.full((width, width), float(len(block))), np.zeros((width, width))
+        shared: Floats = np.full((width, width), float(len(block)))
+        doubt: Floats = np.zeros((width, width))
         if guess is not None:
             known = 1.0 - np.isnan(block)
             shared = known.T @ known
@@ -50,7 +51,7 @@ class _Total:
             self.origin = block.mean(axis=0)
             self.sums = np.zeros(width)
             self.products, self.shared = np.zeros((2, width, width))
-        block = block - self.origin
+        block -= self.origin
         self.rows += len(block)
         self.sums += block.sum(axis=0)
         self.products += block.T @ block + doubt

@@ -18,4 +18,5 @@ class PC(IndependenceSettings):
         test = IndependenceTest(nodes.correlations, self)
         skeleton = Skeleton.complete(test.size)
         skeleton.thin(test)
+        skeleton.confirm_colliders(test)
         return skeleton.orient()

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from comnivore.arrays import Bools
+from comnivore.arrays import Bools, Ints
 from comnivore.voters.graph import PartialGraph, as_sets, members
 from comnivore.voters.independence import IndependenceTest
 from comnivore.voters.vote import Marks
@@ -22,28 +22,47 @@ class Skeleton:
     def complete(cls, size: int) -> "Skeleton":
         return cls(~np.eye(size, dtype=bool))
 
-    def thin(self, test: IndependenceTest, pools: Bools | None = None) -> None:
-        """Cut each edge whose ends are independent given some nodes from the pool of either.
+    def thin(self, test: IndependenceTest) -> None:
+        """Cut each edge whose ends are independent given some neighbours of either.
 
-        Small sets come first. The pool of a node is by default its remaining neighbours, which
-        change only between sizes (Colombo and Maathuis, 2014).
+        Small sets come first, and neighbours change only between sizes (Colombo and Maathuis,
+        2014), so the order of the edges plays no part.
         """
         for size in range(test.max_given + 1):
             pairs = np.argwhere(self.edges if size else np.triu(self.edges))
-            pool = (self.edges if pools is None else pools)[pairs[:, 0]]
-            pool[np.arange(len(pairs)), pairs[:, 1]] = False
-            if not (pool.sum(axis=1) >= size).any():
+            if size >= self.edges.sum(axis=1).max() or not self._separate(test, pairs, size):
                 return
-            weakest, given = test.weakest(pairs, pool, size)
-            cut = weakest <= 0
-            found = zip(
-                weakest[cut].tolist(), pairs[cut].tolist(), given[cut].tolist(), strict=True
-            )
-            # Both ends of an edge may find a separator; the better one is written last.
-            for dependence, (x, y), nodes in sorted(found, reverse=True):
-                self.separators[min(x, y), max(x, y)] = dependence, sum(1 << n for n in nodes)
-            x, y = pairs[cut].T
-            self.edges[x, y] = self.edges[y, x] = False
+
+    def confirm_colliders(self, test: IndependenceTest) -> None:
+        """Look for better separators of the pairs that imply a collider (Ramsey, 2016).
+
+        A weak dependence through the middle node passes for none at first; a set that holds that
+        node then separates better, and the collider goes.
+        """
+        ends = sorted({(x, y) for x, _, y in self.colliders()})
+        if ends:
+            largest = max(self.separators[pair][1].bit_count() for pair in ends)
+            pairs = np.array(ends + [(y, x) for x, y in ends])
+            for size in range(1, min(largest + 1, test.max_given) + 1):
+                self._separate(test, pairs, size)
+
+    def _separate(self, test: IndependenceTest, pairs: Ints, size: int) -> bool:
+        """Try each pair against all sets of `size` neighbours of its first node, if affordable."""
+        pools = self.edges[pairs[:, 0]]
+        pools[np.arange(len(pairs)), pairs[:, 1]] = False
+        if (found := test.weakest(pairs, pools, size)) is None:
+            return False
+        weakest, given = found
+        cut = weakest <= 0
+        for dependence, (x, y), nodes in zip(
+            weakest[cut].tolist(), pairs[cut].tolist(), given[cut].tolist(), strict=True
+        ):
+            pair = (x, y) if x < y else (y, x)
+            if pair not in self.separators or dependence < self.separators[pair][0]:
+                self.separators[pair] = dependence, sum(1 << node for node in nodes)
+        x, y = pairs[cut].T
+        self.edges[x, y] = self.edges[y, x] = False
+        return True
 
     def colliders(self) -> list[tuple[int, int, int]]:
         """Unshielded triples (x, middle, y) where x and y part without the middle, surest first."""

@@ -59,7 +59,8 @@ class Statistics:
     @property
     def shared_rows(self) -> Floats:
         """Shape (d, d): the number of rows in which both variables have a value."""
-        return self._moments.shared_rows[np.ix_(self.starts[:-1], self.starts[:-1])]
+        firsts = self.starts[:-1]
+        return self._moments.shared_rows[firsts][:, firsts]
 
     @property
     def varies(self) -> Bools:
@@ -73,7 +74,10 @@ class Statistics:
 
     def encode(self, positions: Ints) -> Floats:
         """Rows of the table in the shared coding, with NaN in missing cells."""
-        return np.concatenate([column.encode(positions) for column in self.coding]).T
+        encoded = np.empty((self.starts[-1], len(positions)))
+        for column, start in zip(self.coding, self.starts.tolist(), strict=False):
+            encoded[start : start + column.width] = column.encode(positions)
+        return encoded.T
 
     def sample(self, limit: int = _BLOCK_ROWS) -> Floats:
         """At most `limit` encoded rows, the same ones at every call."""
