@@ -19,10 +19,10 @@ from comnivore.voters.ballot import cast_votes
 from comnivore.voters.registry import INVARIANCE_VOTERS
 from comnivore.voters.vote import Vote
 
-DEFAULT_VOTERS = ("pc", "ges", "iamb")
+DEFAULT_VOTERS = ("pc", "fci", "ges", "iamb", "exact")
 MOST_NODES = 500
 MOST_SCREENED = 5_000
-_TEMPERATURE = 2.0
+_TEMPERATURE = 3.0
 
 
 def discover(

@@ -13,8 +13,8 @@ from comnivore.arrays import Floats
 from comnivore.candidates.featurizer import Features
 from comnivore.storage.parts import part
 
-HIDDEN_UNITS = 512
-
+_FEWEST_UNITS, _MOST_UNITS = 16, 512
+_MOST_WEIGHTS = 1_000_000
 _BATCH = 128
 _FEWEST_STEPS = 600
 _MOST_STEPS = 3_000
@@ -65,11 +65,12 @@ def _train(features: Features, target: NDArray[Any], classes: int, seed: int) ->
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.neural_network import MLPClassifier, MLPRegressor
 
+    units = int(np.clip(_MOST_WEIGHTS // features.shape[1], _FEWEST_UNITS, _MOST_UNITS))
     batch = min(_BATCH, len(target))
     steps_per_epoch = np.ceil(len(target) / batch)
     steps = np.clip(_EPOCHS * steps_per_epoch, _FEWEST_STEPS, _MOST_STEPS)
     network = (MLPClassifier if classes else MLPRegressor)(
-        hidden_layer_sizes=(HIDDEN_UNITS,),
+        hidden_layer_sizes=(units,),
         alpha=0.1,
         batch_size=batch,
         max_iter=int(np.ceil(steps / steps_per_epoch)),

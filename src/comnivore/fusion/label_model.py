@@ -5,9 +5,8 @@ direction open. One feature has too few rows to learn from, so all pairs share t
 """
 
 import numpy as np
-from scipy.special import softmax
 
-from comnivore.arrays import Ints
+from comnivore.arrays import Floats, Ints
 from comnivore.fusion.near_copies import shares_of
 from comnivore.fusion.tally import ABSENT, BACKWARD, FORWARD, STATES, UNDIRECTED, Tally, Weights
 
@@ -31,21 +30,23 @@ _TOLERANCE = 1e-2
 def label_model_weights(tally: Tally, families: Ints) -> Weights:
     """Fitted by expectation-maximisation, starting from the majority."""
     shares = shares_of(families)
-    rows = tally.indicators.reshape(len(shares), -1, STATES)
-    votes = np.tensordot(shares, rows, axes=1) ** 2
-    spoken = votes.any(axis=1, keepdims=True)
-    belief = votes / np.maximum(votes.sum(axis=1, keepdims=True), 1e-9)
+    votes = np.tensordot(shares, tally.indicators, axes=1) ** 2
+    belief = votes / np.maximum(votes.sum(axis=2, keepdims=True), 1e-9)
     for _ in range(_MOST_ROUNDS):
-        # The order of the two variables in a pair means nothing, so each row counts both ways.
-        counts = belief.T @ rows
-        counts = counts + counts[:, _MIRROR][:, :, _MIRROR] + _PRIOR_ROWS * _TYPICAL
-        states = belief.sum(axis=0) + _PRIOR_STATES
-        weights = Weights(
-            np.log((states + states[_MIRROR]) / (2 * states.sum())),
-            shares[:, None, None] * np.log(counts / counts.sum(axis=2, keepdims=True)),
-        )
-        scores = weights.prior + weights.evidence(tally).reshape(-1, STATES)
-        previous, belief = belief, softmax(scores, axis=1) * spoken
+        weights = weights_given(belief, tally, shares)
+        previous, belief = belief, weights.belief(tally)
         if np.abs(belief - previous).max() < _TOLERANCE:
             break
     return weights
+
+
+def weights_given(belief: Floats, tally: Tally, shares: Floats) -> Weights:
+    """The maximum-likelihood weights, if `belief` holds the probabilities of the true states."""
+    # The order of the two variables in a pair means nothing, so each row counts both ways.
+    counts = tally.confusion(belief)
+    counts = counts + counts[:, _MIRROR][:, :, _MIRROR] + _PRIOR_ROWS * _TYPICAL
+    states = belief.reshape(-1, STATES).sum(axis=0) + _PRIOR_STATES
+    return Weights(
+        np.log((states + states[_MIRROR]) / (2 * states.sum())),
+        shares[:, None, None] * np.log(counts / counts.sum(axis=2, keepdims=True)),
+    )

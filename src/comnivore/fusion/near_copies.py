@@ -46,7 +46,7 @@ class _Likeness:
     """Correlations between voters, of their adjacency matrices and of their skeletons."""
 
     def __init__(self, tally: Tally) -> None:
-        self._correlation = 0.6 * _correlation(tally, ENTRIES) + 0.4 * _correlation(tally, LINKED)
+        self._correlation = 0.6 * tally.correlation(ENTRIES) + 0.4 * tally.correlation(LINKED)
         self._density = np.diag(tally.mean_products(LINKED @ LINKED.T))
         self._noise = (2 * tally.claims[0].size) ** -0.5
 
@@ -86,9 +86,3 @@ class _Likeness:
         inner = self._correlation[np.ix_(members, members)][np.triu_indices(len(members), 1)]
         gap = inner.mean() - self.between(clusters)[-1].max()
         return bool(len(set(families[members])) == len(members) or inner.std() < _MOST_UNEVEN * gap)
-
-
-def _correlation(tally: Tally, values: Floats) -> Floats:
-    covariance = tally.covariance(values)
-    spread = np.sqrt(np.maximum(np.diag(covariance), 1e-12))
-    return np.asarray(np.clip(covariance / np.outer(spread, spread), 0, 1))

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import softmax
 
 from comnivore.arrays import Floats, Ints
 from comnivore.fusion.tally import ABSENT, BACKWARD, FORWARD, Tally, Weights
@@ -28,15 +27,14 @@ class Reliability:
 
 def measure_reliability(tally: Tally, weights: Weights, families: Ints) -> tuple[Reliability, ...]:
     """Each voter's agreement with what the fuser believes of each environment."""
-    belief = softmax(weights.prior + weights.evidence(tally), axis=2)
-    counts = np.tensordot(tally.indicators, belief, axes=([1, 2], [0, 1]))
+    counts = tally.confusion(weights.belief(tally))
     arrows = counts[:, FORWARD : BACKWARD + 1, FORWARD : BACKWARD + 1]
     for_edge = weights.claims[:, FORWARD] - weights.claims[:, ABSENT]
     say = np.maximum(for_edge[:, FORWARD] - for_edge[:, ABSENT], 1e-9)
     rates = np.column_stack(
         [
-            _rate(counts[:, 1:, 1:].sum(axis=(1, 2)), counts[:, :, 1:].sum(axis=(1, 2))),
-            _rate(counts[:, ABSENT, ABSENT], counts[:, :, ABSENT].sum(axis=1)),
+            _rate(counts[:, 1:, 1:].sum(axis=(1, 2)), counts[:, 1:].sum(axis=(1, 2))),
+            _rate(counts[:, ABSENT, ABSENT], counts[:, ABSENT].sum(axis=1)),
             _rate(np.trace(arrows, axis1=1, axis2=2), arrows.sum(axis=(1, 2))),
             say / say.sum(),
         ]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.special import softmax
 
 from comnivore.arrays import Bools, Floats, Ints
 from comnivore.voters.vote import Mark, Marks, Vote
@@ -12,10 +13,9 @@ from comnivore.voters.vote import Mark, Marks, Vote
 # The claims about a pair i < j. Bit 0 is the adjacency matrix's entry [i, j], and bit 1 is [j, i].
 ABSENT, FORWARD, BACKWARD, UNDIRECTED, SILENT = range(5)
 STATES = 4
-# Each state's two entries, whether it links the pair, and the sign of its arrow.
+# Each state's two entries, and whether it links the pair.
 ENTRIES = np.array([[0.0, 0.0], [1.0, 0.0], [0.0, 1.0], [1.0, 1.0]])
 LINKED = ENTRIES.max(axis=1, keepdims=True)
-ARROW = ENTRIES[:, :1] - ENTRIES[:, 1:]
 HAMMING = np.abs(ENTRIES[:, None] - ENTRIES).sum(axis=2)
 """The number of entries in which two states differ."""
 
@@ -38,10 +38,19 @@ class Tally:
         """For each two voters, the mean of `products[one's claim, the other's]`."""
         return np.einsum("acbd,cd->ab", self._joint, products)
 
-    def covariance(self, values: Floats) -> Floats:
-        """Between voters, of the numbers that `values`, of shape (4, k), gives to each claim."""
+    def correlation(self, values: Floats) -> Floats:
+        """Between voters, of the numbers that `values`, of shape (4, k), gives to each claim.
+
+        It is 0 where it would be negative or undefined.
+        """
         means = self.mean_products(np.outer(values.mean(axis=1), np.ones(STATES)))
-        return self.mean_products(values @ values.T / values.shape[1]) - means * means.T
+        covariance = self.mean_products(values @ values.T / values.shape[1]) - means * means.T
+        spread = np.sqrt(np.maximum(np.diag(covariance), 1e-12))
+        return np.asarray(np.clip(covariance / np.outer(spread, spread), 0, 1))
+
+    def confusion(self, belief: Floats) -> Floats:
+        """Shape (voters, 4 states, 4 claims): expected counts, given the states' probabilities."""
+        return belief.reshape(-1, STATES).T @ self.indicators.reshape(len(self.voters), -1, STATES)
 
     @cached_property
     def _joint(self) -> Floats:
@@ -65,6 +74,11 @@ class Weights:
     def evidence(self, tally: Tally) -> Floats:
         """Shape (environments, pairs, 4): the log likelihood of each state."""
         return np.tensordot(tally.indicators, self.claims, axes=([0, 3], [0, 2]))
+
+    def belief(self, tally: Tally) -> Floats:
+        """The same shape: the probability of each state, or all zeros where no voter speaks."""
+        spoken = (tally.claims != SILENT).any(axis=0)
+        return np.asarray(softmax(self.prior + self.evidence(tally), axis=2) * spoken[:, :, None])
 
 
 def count_votes(votes: Sequence[Vote], size: int) -> Tally:

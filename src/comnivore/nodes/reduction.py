@@ -1,7 +1,6 @@
 """Many features reduced to a few nodes, with the way back to the features."""
 
 import warnings
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -44,15 +43,15 @@ class Nodes:
         """The features that these values of the nodes stand for."""
         return np.asarray(values @ self.patterns + self.mean)
 
-    def keeping(self, kept: Sequence[int] | Ints, weights: Floats) -> Floats:
-        """First-layer weights, of shape (d, h), that see only the `kept` nodes' part of a row.
+    def reader(self, kept: Ints) -> Any:
+        """A matrix of shape (d, r), which takes from the features what the `kept` nodes hold.
 
-        That part is the clusters' own features for agglomeration, and otherwise the row's
-        projection on the nodes. `(features - mean) @ result` is that part times `weights`.
+        For agglomeration that is the clusters' own features, and otherwise the nodes' values.
         """
-        if self.clusters is not None:
-            return np.asarray(weights * np.isin(self.clusters, kept)[:, None])
-        return np.asarray(self.projection[:, kept] @ (self.patterns[kept] @ weights))
+        if self.clusters is None:
+            return self.projection[:, kept]
+        every = sparse.eye_array(len(self.clusters), dtype=np.float32, format="csc")
+        return every[:, np.flatnonzero(np.isin(self.clusters, kept))]
 
 
 def fit_nodes(features: Any, kind: NodeKind, count: int, seed: int = 0) -> Nodes:
