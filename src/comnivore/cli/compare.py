@@ -47,11 +47,12 @@ def run_compare(
     if as_json:
         print(table.assign(**table.attrs).to_json(orient="records", indent=2), flush=True)
     else:
-        _show(table[~skipped], worst="worst group" if groups else "worst class")
+        _show(table[~skipped], grouped=bool(groups))
 
 
-def _show(table: pd.DataFrame, worst: str) -> None:
+def _show(table: pd.DataFrame, grouped: bool) -> None:
     metric, seeds = table.attrs["metric"], table.attrs["seeds"]
+    worst = "worst class" if metric == "accuracy" and not grouped else "worst group"
 
     def cell(mean: float, spread: float) -> str:
         if pd.isna(mean):

@@ -28,10 +28,10 @@ def run_fit(data: Path, out: Path, method: str, weights: Path | None, options: F
     kind = ComnivoreClassifier if training.task == "classify" else ComnivoreRegressor
     estimator = kind(method, **estimator_options(options)).fit(**training.arguments())
     estimator.save(out)
-    note(f"Saved the model in {out}. Open {out / 'report.html'} to see why.", SHARING_NOTE)
     if weights:
         write_file(weights, to_csv(_with_images(estimator.weights_, inputs)))
     show_summary(estimator.summary_)
+    note(f"Saved the model in {out}. The evidence is in {out / 'report.html'}.", SHARING_NOTE)
 
 
 def show_summary(summary: Summary) -> None:

@@ -11,7 +11,7 @@ from comnivore.methods.baselines.heads import linear_model
 from comnivore.methods.baselines.rows import Rows
 from comnivore.methods.baselines.tuning import Setting, Trained, grid
 
-SETTINGS = grid(C=(0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.3, 0.7, 1, 3))
+SETTINGS = grid(C=(0.01, 0.02, 0.03, 0.07, 0.1, 0.3, 0.7, 1, 3, 10))
 SUBSETS = 20
 
 

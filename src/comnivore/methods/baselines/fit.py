@@ -49,11 +49,11 @@ def add_irm_layer(featurizer: Featurizer, training: TrainingSet, seed: int) -> H
 def _fit(
     featurizer: Featurizer, training: TrainingSet, method: str, seed: int
 ) -> tuple[Model, Findings]:
-    features = _features(featurizer, training)
+    features, widths = _features(featurizer, training)
     preparation = Preparation.fit(features, training, for_network=method in ("irm", "rex"))
     rows, validation = preparation.rows(features, training), None
     if training.validation is not None:
-        validation_features = _features(featurizer, training.validation)
+        validation_features, _ = _features(featurizer, training.validation)
         validation = preparation.rows(validation_features, training.validation)
     attributes = given_attributes(training)
 
@@ -64,7 +64,7 @@ def _fit(
             findings = _findings(choice, preparation, "held-out rows of the validation set")
             return Model(featurizer, preparation.restore(trained.end_model)), findings
         if method == "xrm":
-            twins = train_twins(rows, seed)
+            twins = train_twins(rows, widths, seed)
             rows, validation = twins.split(rows), validation and twins.split(validation)
             attributes = pd.DataFrame({"twins": np.where(rows.environments, "wrong", "right")})
         train, grid = _TRAINERS[method]
@@ -80,9 +80,11 @@ def _fit(
     return Model(featurizer, preparation.restore(choice.trained.end_model)), findings
 
 
-def _features(featurizer: Featurizer, training: TrainingSet) -> Features:
+def _features(featurizer: Featurizer, training: TrainingSet) -> tuple[Features, list[int]]:
+    """The candidate sets side by side, and the width of each."""
     with stage("encoding"):
-        return side_by_side(featurizer.transform(training.inputs.rows))
+        sets = featurizer.transform(training.inputs.rows)
+    return side_by_side(sets), [block.shape[1] for block in sets.values()]
 
 
 def _findings(choice: Choice, preparation: Preparation, scored_on: str) -> Findings:

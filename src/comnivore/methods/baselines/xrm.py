@@ -1,6 +1,8 @@
 """XRM (Pezeshki et al., 2024): environments found from the mistakes of twin classifiers."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -23,18 +25,28 @@ class Twins:
     """Two classifiers that have been led to agree on the shortcut."""
 
     models: list[LinearModel]
+    columns: slice
+    merit: float
 
     def split(self, rows: Rows) -> Rows:
         """The rows that either twin gets wrong become environment 1, and the rest 0."""
-        wrong = [model.predict(rows.features).argmax(axis=1) != rows.y for model in self.models]
+        features = rows.features[:, self.columns]
+        wrong = [model.predict(features).argmax(axis=1) != rows.y for model in self.models]
         return replace(rows, environments=np.any(wrong, axis=0).astype(int))
 
 
-def train_twins(rows: Rows, seed: int) -> Twins:
-    """Each twin learns half the rows, whose labels drift to the other's confident predictions.
+def train_twins(rows: Rows, widths: Sequence[int], seed: int) -> Twins:
+    """Of all learning rates and candidate sets, which are `widths` wide, the pair that flips most.
 
-    A pair is trained at each learning rate, and the one that changed most labels is kept.
+    The sets are tried apart, since one that shows the true feature plainly hides the shortcut.
     """
+    spans = [slice(*ends) for ends in pairwise(accumulate(widths, initial=0))]
+    return max((_train_on(rows, span, seed) for span in spans), key=lambda twins: twins.merit)
+
+
+def _train_on(rows: Rows, columns: slice, seed: int) -> Twins:
+    """Each twin learns half the rows, whose labels drift to the other's confident predictions."""
+    rows = replace(rows, features=rows.features[:, columns])
     rng = np.random.default_rng(seed)
     owner = assign_folds(rows.y, rows.units, seed, count=2)
     heads = Heads(rows.features.shape[1], rows.classes, np.full(2 * len(_RATES), _L2))
@@ -48,7 +60,8 @@ def train_twins(rows: Rows, seed: int) -> Twins:
         heads.step(features, loss.gradient * owned[:, None], np.tile(_RATES, 2))
         first, second = np.split(loss.predicted, 2)
         labels[:, batch] = _flip(current, np.where(owner[batch] == 0, second, first), rng)
-    return Twins(heads.models()[_most_flipped(labels, rows.y) :: len(_RATES)])
+    merits = _merits(labels, rows.y)
+    return Twins(heads.models()[merits.argmax() :: len(_RATES)], columns, float(merits.max()))
 
 
 def _class_balance(labels: Ints, classes: int) -> Floats:
@@ -63,9 +76,9 @@ def _flip(labels: Ints, held_out: Floats, rng: np.random.Generator) -> Ints:
     return np.where(rng.random(labels.shape) < chance, held_out.argmax(axis=1), labels)
 
 
-def _most_flipped(labels: Ints, y: Ints) -> int:
-    """Pairs that relabelled most of some class have collapsed, and count only as a last resort."""
+def _merits(labels: Ints, y: Ints) -> Floats:
+    """The share of labels flipped; negative for a pair that collapsed, flipping most of a class."""
     flipped = labels != y
     collapsed = np.any([flipped[:, y == k].mean(axis=1) > 0.5 for k in np.unique(y)], axis=0)
     share = flipped.mean(axis=1)
-    return int(np.where(collapsed, -share, share).argmax())
+    return np.where(collapsed, -share, share)
