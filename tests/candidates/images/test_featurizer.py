@@ -106,6 +106,14 @@ def test_own_code_gets_a_copy_at_full_size(tmp_path):
     assert (size.tolist(), mean.tolist()) == ([[2000, 1000]], [[255]])
 
 
+@pytest.mark.parametrize("name", ["large.jpg", "large.png"])
+def test_large_images_shrink_as_they_are_read(tmp_path, name):
+    Image.new("RGB", (2000, 1000)).save(tmp_path / name)
+    (pixels,) = fit_image_features([], [("pixels", "original")]).sets
+    (picture,) = block.Scenes(block.Block([tmp_path / name], [pixels])).viewed(pixels)
+    assert (picture.image.size, picture.original_size) == ((1000, 500), (2000, 1000))
+
+
 def test_two_functions_of_one_name_are_refused(features):
     with pytest.raises(InputError, match="its own name"):
         features(lambda image: image, lambda image: image.rotate(90))
@@ -125,11 +133,14 @@ def test_saved_features_give_the_same_rows(features, photos, tmp_path, empty_cac
     assert list(loaded.only(loaded.names[::-2]).transform(photos)) == loaded.names[::-2]
 
 
-def test_every_unreadable_image_is_named(features, photos):
-    for path in photos[2], photos[17]:
+@pytest.mark.parametrize("first", [0, 10])
+@pytest.mark.parametrize("is_pretrained", [False, True])
+def test_every_unreadable_image_is_named(tiny_model, photos, is_pretrained, first):
+    for path in photos[first], photos[17]:
         path.write_text("not an image")
-    with pytest.raises(InputError, match=r"2 of .*2\.png.*17\.png"):
-        features("original").transform(photos)
+    pairs = [(tiny_model("dinov2") if is_pretrained else "pixels", "original")]
+    with pytest.raises(InputError, match=rf"2 of .*{first}\.png.*17\.png"):
+        fit_image_features(photos, pairs).transform(photos)
 
 
 def test_an_interrupted_run_resumes(features, photos, encoded, empty_cache, monkeypatch):

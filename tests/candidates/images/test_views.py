@@ -89,6 +89,11 @@ def test_what_a_zoom_adds_beyond_the_edge_is_hidden():
     np.testing.assert_array_equal(kept, block((4, 12), (1, 15)))
 
 
+def test_the_zoom_of_a_panorama_stays_small():
+    strip = np.zeros((2, 50_000, 3), np.uint8)
+    assert max(viewed("zoom", ~EMPTY, strip).image.size) < 2500
+
+
 @given(MASKS, st.sampled_from(["subject", "background", "subject+zoom", "subject+background"]))
 def test_an_encoder_always_has_a_patch_to_see(subject, view):
     assert viewed(view, subject).kept_patches(14).any()

@@ -12,10 +12,15 @@ from comnivore.candidates.images.masks.source import MaskSource
 from comnivore.candidates.images.picture import Picture
 from comnivore.data.images import open_image
 from comnivore.data.inputs import ImageSource
+from comnivore.errors import InputError
 
 # The same whatever the encoders, so that an embedding does not depend on the sets beside it.
 # It is twice their usual side, which leaves detail for a crop or zoom.
 _DECODED_SIDE = 448
+
+
+class UnreadableImage(InputError):
+    """The fault is an image's, not a view's or an encoder's."""
 
 
 @dataclass(frozen=True)
@@ -56,9 +61,8 @@ class Scenes:
 
     def _pictures(self, at_least: int | None) -> list[Picture]:
         if at_least not in self._decoded:
-            images = [open_image(source, at_least) for source in self._block.sources]
             self._decoded[at_least] = [
-                Picture(image, original_size=image.info["original_size"]) for image in images
+                open_picture(source, at_least) for source in self._block.sources
             ]
         return self._decoded[at_least]
 
@@ -69,3 +73,15 @@ class Scenes:
             pictures = self._pictures(_DECODED_SIDE)
             self.found_masks[source.identity] = source.find(pictures, self._block.sources)
         return self.found_masks[source.identity]
+
+
+def open_picture(source: ImageSource, at_least: int | None = _DECODED_SIDE) -> Picture:
+    """Only a JPEG can be decoded small. Others shrink at once, to keep the block small."""
+    try:
+        image = open_image(source, at_least)
+    except InputError as error:
+        raise UnreadableImage(*error.args) from None
+    factor = min(image.size) // at_least if at_least else 1
+    return Picture(
+        image.reduce(factor) if factor > 1 else image, original_size=image.info["original_size"]
+    )

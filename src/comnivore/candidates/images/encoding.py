@@ -12,7 +12,7 @@ from numpy.typing import DTypeLike, NDArray
 from comnivore.arrays import Floats, Ints
 from comnivore.candidates.cache import EmbeddingCache, allocate
 from comnivore.candidates.devices import GPU_BATCH
-from comnivore.candidates.images.block import Block, encode_block
+from comnivore.candidates.images.block import Block, UnreadableImage, encode_block, open_picture
 from comnivore.candidates.images.candidate_set import CandidateSet
 from comnivore.candidates.images.masks.files import MaskFiles
 from comnivore.candidates.images.masks.source import MaskSource
@@ -23,7 +23,8 @@ from comnivore.errors import InputError
 from comnivore.progress import track
 
 _BLOCK_ROWS = 8
-_CHEAP_BLOCK_ROWS = 256
+_TINY_BLOCK_ROWS = 256
+_TINY_SIDE = 64
 
 
 def encode_images(images: Sequence[ImageSource], sets: Sequence[CandidateSet]) -> dict[str, Floats]:
@@ -34,8 +35,8 @@ def encode_images(images: Sequence[ImageSource], sets: Sequence[CandidateSet]) -
         with closing(job.run(missing)) as finished:
             for _ in track(finished, "Encoding images", len(missing)):
                 pass
-    except InputError:
-        # If an image is at fault, name all that are, so that one round of mending is enough.
+    except UnreadableImage:
+        # Name all such images, so that one round of mending is enough.
         check_images([images[row] for row in job.missing_rows()])
         raise
     return {name: rows.matrix for name, rows in job.vectors.items()}
@@ -108,8 +109,9 @@ class _Job:
     def _block_rows(self) -> int:
         if any(getattr(each.encoder, "precision", None) == "fp16" for each in self._sets):
             return GPU_BATCH
-        in_memory = not isinstance(self._images[0], Path)
-        return _CHEAP_BLOCK_ROWS if self._is_cheap and in_memory else _BLOCK_ROWS
+        if self._is_cheap and max(open_picture(self._images[0]).image.size) <= _TINY_SIDE:
+            return _TINY_BLOCK_ROWS
+        return 1 if any(each.needs_full_size for each in self._sets) else _BLOCK_ROWS
 
     def _block(self, rows: Ints) -> Block:
         sources = [self._images[row] for row in rows]

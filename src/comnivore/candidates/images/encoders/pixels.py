@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -33,7 +34,11 @@ class Pixels:
     @classmethod
     def suited_to(cls, images: Sequence[ImageSource]) -> "Pixels":
         """Tiny images keep their size, and others shrink by a whole factor: 28 pixels to 14."""
-        sides = [max(open_image(image).size) for image in images[:_SAMPLED_IMAGES]]
+        sides = []
+        for image in images[:_SAMPLED_IMAGES]:
+            # Encoding names all the unreadable images at once.
+            with suppress(InputError):
+                sides.append(max(open_image(image).size))
         side = float(np.median(sides or [_LARGEST_SIDE]))
         return cls(round(side / math.ceil(side / _LARGEST_SIDE)))
 

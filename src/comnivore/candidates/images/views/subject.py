@@ -1,6 +1,6 @@
 """The views that depend on where the subject is."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import ndimage
@@ -14,6 +14,7 @@ _PATCHES_A_SIDE = 16
 _LEAST_BACKGROUND = 4 / _PATCHES_A_SIDE**2
 _ZOOM_MARGIN = 1.1
 _SPECK_SHARE = 0.25
+_LONGEST_ZOOMED_SIDE = 2048
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,10 @@ class Zoom(SubjectView):
         subject = self._subject(picture)
         if not subject.any():
             return picture
+        if max(picture.image.size) > _LONGEST_ZOOMED_SIDE:
+            # The square round a panorama would be many times the size of the panorama.
+            picture = replace(picture, image=picture.image.copy())
+            picture.image.thumbnail((_LONGEST_ZOOMED_SIDE, _LONGEST_ZOOMED_SIDE))
         cells = np.argwhere(_without_specks(subject))[:, ::-1]
         low, high = np.array([cells.min(axis=0), cells.max(axis=0) + 1]) / subject.shape[::-1]
         size = np.array(picture.image.size)
