@@ -9,7 +9,7 @@ from comnivore.candidates.featurizer import Embeddings
 from comnivore.data.inputs import Inputs
 from comnivore.data.training_set import TrainingSet
 from comnivore.discovery.result import Discovery, Verdict
-from comnivore.fusion.fused import Reliability
+from comnivore.fusion.reliability import Reliability
 from comnivore.methods.findings import Findings, Shortcut
 from comnivore.methods.model import Model
 from comnivore.methods.settings import Settings
