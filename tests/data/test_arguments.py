@@ -120,6 +120,7 @@ def test_validation_rows_use_the_training_classes_and_columns():
         (["a", "a", None], {}, "only one class, 'a'"),
         ([None] * 3, {}, "No row has a label"),
         ([np.nan] * 3, {"task": "regress"}, "No row has a label"),
+        ([[0], [0, 1], [1]], {}, "has lists in it"),
         ([0, 1], {}, "3 rows, but 2 values of the label"),
         ([0.5, 1, np.inf], {"task": "regress"}, "infinite in row 3"),
         (["1", "two", "3"], {"task": "regress"}, "'two' in row 2"),

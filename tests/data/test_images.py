@@ -27,6 +27,10 @@ def test_exif_rotation_is_undone(tmp_path, name):
     assert (reopened(sideways, tmp_path / name, exif=exif, lossless=True) == PIXELS).all()
 
 
+def test_damaged_exif_is_passed_over(tmp_path):
+    assert (reopened(Image.fromarray(PIXELS), tmp_path / "a.png", exif=b"garbage") == PIXELS).all()
+
+
 def test_a_large_jpeg_is_decoded_small_and_upright(tmp_path):
     exif = Image.Exif()
     exif[0x0112] = 6

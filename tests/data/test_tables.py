@@ -108,6 +108,9 @@ def test_a_workbook_spells_cells_as_it_shows_them(tmp_path):
         ('text\nfine; so\n"a, b"\n""\nnull\n', ["fine; so", "a, b", "", "null"]),
         ('Text\nyes, and no\n"So" it goes\n', ["yes, and no", '"So" it goes']),
         ('text\tlabel\n"Great film\ta\n"So" bad, sad\tb\n', ['"Great film', '"So" bad, sad']),
+        ("Reviews, May\ntext,label\none,a\n", ["one"]),
+        ("Reviews\n\ntext\none\n", ["one"]),
+        (",text\n0,one\n1,\n", ["one", ""]),
         ("text;label\none, two;a\nthree, four;b\n", ["one, two", "three, four"]),
     ],
 )
@@ -157,6 +160,10 @@ def test_years_may_name_columns(write):
         ('a,b\n1,"open\n2,x\n', "line 2: a cell opens with a quotation mark"),
         ("a;b\n1.234;1\n12;2\n", "'a' has '1.234' in row 1.*thousands"),
         ("a,b\n01/02/2024,1\n03/04/2024,2\n", "'01/02/2024' in row 1.*day or the month"),
+        (
+            "a,b\n" + "".join(f"2024-01-{n},1\n" for n in range(10, 30)) + "May,1\n",
+            "'May' in row 21",
+        ),
         ("a,b\n1,-inf\n", "'b' is infinite in row 1"),
         ("a,b\n" + "".join(f"{n},1\n" for n in range(20)) + "1O,1\n", "'1O' in row 21"),
         ("a,b\n" + "".join(f"{n} kg,1\n" for n in range(20)) + "9 lb,1\n", "mixes units"),

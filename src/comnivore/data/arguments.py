@@ -49,8 +49,8 @@ def as_training_set(
     classify = (task or infer_task(labels)) == "classify"
     classes, values = find_classes(labels) if classify else ((), np.empty(0))
     training = _labelled_rows(inputs, labels, classes, environments, nuisance, units)
-    if units is not None and training.units.max() == 0:
-        raise InputError("All rows belong to one unit, so none can be held out. Leave it out.")
+    if len(training) > 1 and training.units.max() == 0:
+        raise InputError("All rows are copies or belong to one unit, so none can be held out.")
     return replace(
         training,
         class_values=values,
@@ -63,7 +63,7 @@ def as_column(values: Any, name: str, length: int) -> pd.Series:
     """One value a row, as a series that counts from 0. It keeps its own name if it has one."""
     if isinstance(values, pd.DataFrame) and values.shape[1] == 1:
         values = values.iloc[:, 0]
-    if not isinstance(values, pd.Series | pd.Categorical):
+    if not isinstance(values, pd.Series | pd.api.extensions.ExtensionArray):
         array = np.asarray(values, dtype=object if isinstance(values, list | tuple) else None)
         if array.ndim == 0 or array.size != len(array):
             found = f"an array of shape {array.shape}" if array.ndim else repr(values)
@@ -74,6 +74,8 @@ def as_column(values: Any, name: str, length: int) -> pd.Series:
     column = pd.Series(values, dtype=object if values.dtype == object else None).reset_index(
         drop=True
     )
+    if column.dtype == object and not all(map(pd.api.types.is_hashable, column)):
+        raise InputError(f"The {name} has lists in it. Each row needs one value.")
     if not column.hasnans:  # Otherwise integers would turn into floats.
         column = column.infer_objects()
     return column.rename(column.name if isinstance(column.name, str) else name)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from comnivore.data.dates import date_readings
+from comnivore.data.dates import date_readings, first_odd_date, mostly_dates
 from comnivore.data.numbers import CODE, Mark, is_no_value, is_number, number_readings
 from comnivore.data.wording import quoted
 from comnivore.errors import InputError
@@ -80,10 +80,8 @@ def as_dates(column: pd.Series) -> pd.Series:
     codes, texts = distinct_texts(column)
     readings = date_readings(texts)
     if not readings:
-        raise InputError(
-            f"Column {column.name!r} should hold dates in one format, such as 2024-01-31, "
-            f"but has {quoted(texts, 4)}."
-        )
+        odd = _cell(column, codes, texts, first_odd_date(texts))
+        raise InputError(f"{odd}, but should hold dates in one format, such as 2024-01-31.")
     _refuse_two_readings(column, codes, texts, readings)
     return _spread(readings[0], codes, column)
 
@@ -111,6 +109,8 @@ def check_text_column(column: pd.Series) -> None:
     _refuse_two_readings(column, codes, texts, readings)
     if not readings and _mostly_numbers(texts):
         as_numbers(column)
+    if not readings and mostly_dates(texts):
+        as_dates(column)
 
 
 def distinct_texts(column: pd.Series) -> tuple[NDArray[np.intp], list[str]]:

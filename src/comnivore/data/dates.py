@@ -1,6 +1,7 @@
 """Dates and times as people and spreadsheets write them."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import product
 from typing import Any
@@ -32,6 +33,19 @@ def date_readings(texts: Sequence[str]) -> list[NDArray[Any]]:
     present = pd.Series([None if is_no_value(text) else text for text in texts], dtype=object)
     readings = [_read(present, form) for form in formats if _read([first], form).notna().all()]
     return [dates.to_numpy() for dates in readings if dates.count() == present.count()]
+
+
+def mostly_dates(texts: Sequence[str]) -> bool:
+    """Whether nearly all of the first texts, each taken by itself, are dates."""
+    return sum(bool(date_readings([text])) for text in texts[:20]) > 0.75 * max(len(texts[:20]), 10)
+
+
+def first_odd_date(texts: Sequence[str]) -> int:
+    """The position of the first text that no format fits along with those before it."""
+    start = next((at for at, text in enumerate(texts) if not is_no_value(text)), 0)
+    return bisect_left(
+        range(len(texts)), True, start, key=lambda at: not date_readings(texts[: at + 1])
+    )
 
 
 def _read(texts: Any, form: str) -> pd.Series:

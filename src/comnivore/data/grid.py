@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from comnivore import limits
+from comnivore.data.columns import name_key
 from comnivore.data.numbers import is_no_value, is_number, number_readings
 from comnivore.data.wording import quoted
 from comnivore.errors import InputError
@@ -64,9 +65,14 @@ def _header_position(path: Path, head: Sequence[Row]) -> int:
         raise InputError(f"{path} is empty.")
     counts = Counter(chain.from_iterable(filled))
     in_use = {place for place, count in counts.items() if count > len(head) / 2} - {min(counts)}
-    unnamed_index = [len(row.cells) == 2 and not row.cells[0] for row in head]
+    unnamed_index = [not row.cells[0] and bool(row.cells[-1]) for row in head]
     least = min(2, max(map(len, filled)))
     wide = [at for at, places in enumerate(filled) if len(places) + unnamed_index[at] >= least]
+    for position, row in enumerate(head[:5]):
+        # Above one or two columns a title can look like a header, but these names are unmistakable.
+        keys = set(map(name_key, row.cells))
+        if keys & {"text", "image"} and ("label" in keys or least == 1):
+            return position
     for position in wide:
         cells = [cell.strip() for cell in head[position].cells]
         if cells[0].startswith("# "):

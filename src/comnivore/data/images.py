@@ -6,7 +6,7 @@ import threading
 import warnings
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -165,7 +165,10 @@ def _check_size(image: Image.Image) -> None:
 
 def _upright_rgb(image: Image.Image) -> Image.Image:
     _check_size(image)
-    return _rgb(ImageOps.exif_transpose(image))
+    image.load()
+    with suppress(SyntaxError):  # Viewers show a picture whose EXIF is damaged.
+        return _rgb(ImageOps.exif_transpose(image))
+    return _rgb(image.copy())
 
 
 def _rgb(image: Image.Image) -> Image.Image:
