@@ -6,6 +6,7 @@ and each further setting costs one small solve.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import linalg
@@ -13,6 +14,8 @@ from scipy import linalg
 from comnivore.arrays import Floats, Ints
 
 BLOCK_ROWS = 4096
+# The moments are summed in single precision, so a smaller ridge would be lost in their rounding.
+_ROUNDING = 5e-7
 
 
 def in_blocks(rows: Ints) -> list[Ints]:
@@ -31,6 +34,14 @@ class Moments:
     def __sub__(self, other: "Moments") -> "Moments":
         return Moments(self.matrix - other.matrix, self.features, self.targets)
 
+    @cached_property
+    def _statistics(self) -> tuple[Floats, Floats, Floats]:
+        """The means, the covariance, and the features' covariance with the nuisances."""
+        total = self.matrix[-1, -1]
+        mean = self.matrix[-1, :-1] / total
+        covariance = self.matrix[:-1, :-1] / total - np.outer(mean, mean)
+        return mean, covariance, _partial_covariance(covariance, self.features, self.targets)
+
     def solve(self, ridge: float, penalties: Sequence[float]) -> list[Floats]:
         """Coefficients of shape (features + 1, targets) for each penalty; the last is the bias.
 
@@ -38,11 +49,9 @@ class Moments:
         penalty times the variance of the scores that the nuisances explain given the targets.
         """
         d, t = self.features, self.targets
-        total = self.matrix[-1, -1]
-        mean = self.matrix[-1, :-1] / total
-        covariance = self.matrix[:-1, :-1] / total - np.outer(mean, mean)
-        leak = _whitened_partial_covariance(covariance, d, t)
-        system = covariance[:d, :d] + ridge * np.eye(d)
+        mean, covariance, leak = self._statistics
+        system = covariance[:d, :d].copy().T
+        system[np.diag_indices(d)] += max(ridge, _ROUNDING * system.trace())
         solved = linalg.cho_solve(
             linalg.cho_factor(system, overwrite_a=True, check_finite=False),
             np.hstack([covariance[:d, d : d + t], leak]),
@@ -58,8 +67,8 @@ class Moments:
         return solutions
 
 
-def _whitened_partial_covariance(covariance: Floats, d: int, t: int) -> Floats:
-    """Of the features with the nuisances, once the targets are accounted for."""
+def _partial_covariance(covariance: Floats, d: int, t: int) -> Floats:
+    """Of the features with the whitened nuisances, once the targets are accounted for."""
     targets, nuisances = slice(d, d + t), slice(d + t, None)
     slopes = np.linalg.pinv(covariance[targets, targets], 1e-6) @ covariance[targets, nuisances]
     partial = covariance[:, nuisances] - covariance[:, targets] @ slopes
@@ -82,6 +91,8 @@ class FoldedRidge:
 
     whole: Moments
     without_fold: list[Moments]
+    effective_rows: float
+    """Uneven weights make the rows count for fewer, so the same ridge must hold them tighter."""
 
     @classmethod
     def gather(
@@ -104,12 +115,17 @@ class FoldedRidge:
         matrix = np.sum(sums, axis=0)
         shape = len(matrix) - rest.shape[1] - 1, targets.shape[1]
         whole = Moments(matrix, *shape)
-        return cls(whole, [whole - Moments(np.asarray(fold), *shape) for fold in sums])
+        effective = float(weights.sum() ** 2 / (weights @ weights))
+        return cls(whole, [whole - Moments(np.asarray(fold), *shape) for fold in sums], effective)
 
     def solve(self, ridge: float, penalties: Sequence[float]) -> Floats:
         """Coefficients of shape (folds, penalties, features + 1, targets)."""
-        solutions = [moments.solve(ridge, penalties) for moments in self.without_fold]
-        return np.array(solutions, dtype=np.float32)
+        ridge /= self.effective_rows
+        return np.array([each.solve(ridge, penalties) for each in self.without_fold], np.float32)
+
+    def solve_whole(self, ridge: float, penalty: float) -> Floats:
+        """Coefficients of shape (features + 1, targets), from all rows."""
+        return self.whole.solve(ridge / self.effective_rows, [penalty])[0]
 
 
 def held_out_scores(expand: Callable[[Ints], Floats], coefficients: Floats, folds: Ints) -> Floats:

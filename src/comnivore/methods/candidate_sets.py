@@ -1,6 +1,9 @@
 """Which candidate sets a fit starts from, for each kind of input."""
 
+from collections.abc import Iterable
+from dataclasses import replace
 from itertools import product
+from os import PathLike
 from typing import Any
 
 from comnivore.candidates.featurizer import Embeddings, Featurizer
@@ -12,9 +15,11 @@ from comnivore.data.inputs import Inputs
 from comnivore.data.training_set import TrainingSet
 from comnivore.errors import InputError
 from comnivore.methods.settings import Settings
+from comnivore.words.embedding import reads_words
 
 ORIGINAL = "original"
 SUBJECT = "subject+zoom"
+_IRM = "irm"
 # The subject is a third of the tokens, which pays for the larger model.
 _DEFAULT_PAIRS = ((DINOV2_SMALL, ORIGINAL), (SIGLIP, ORIGINAL), ("facebook/dinov2-base", SUBJECT))
 
@@ -26,8 +31,13 @@ def fit_featurizer(
 
     Without a training set, the default for images is one plain embedding of the whole image.
     """
+    if _IRM in settings.views and training is not None:
+        from comnivore.methods.baselines.fit import add_irm_layer
+
+        others = replace(settings, views=tuple(view for view in settings.views if view != _IRM))
+        return add_irm_layer(fit_featurizer(inputs, others, training), training, settings.seed)
     if inputs.kind == "images":
-        return fit_image_featurizer(inputs, settings, training)
+        return fit_image_featurizer(inputs, settings, training)[0]
     if inputs.kind == "texts":
         from comnivore.candidates.texts.featurizer import fit_text_features
 
@@ -44,24 +54,45 @@ def fit_featurizer(
 
 def fit_image_featurizer(
     inputs: Inputs, settings: Settings, training: TrainingSet | None
-) -> ImageFeatures:
-    """Every encoder that the user names, on every view that they name."""
+) -> tuple[ImageFeatures, tuple[str, ...]]:
+    """Every encoder that the user names on every view that they name, and notes on the views."""
     encoders = settings.encoders or (DINOV2_SMALL,)
-    pairs: Any
+    notes: list[str] = []
+    pairs: Iterable[tuple[Any, Any]]
     if settings.views:
-        pairs = product(encoders, settings.views)
-    elif training is None or settings.method == "erm":
-        whole = training is not None and not settings.encoders
-        pairs = _DEFAULT_PAIRS[:2] if whole else product(encoders, [ORIGINAL])
-    elif settings.encoders:
-        pairs = [(each, view) for each in encoders for view in _default_views(each)]
+        pairs = product(encoders, [_fit_view(v, settings, training, notes) for v in settings.views])
+    elif training is None:
+        pairs = product(encoders, [ORIGINAL])
     else:
-        pairs = _DEFAULT_PAIRS
-    return fit_image_features(inputs.rows, pairs, precision=settings.precision)
+        named = [(each, view) for each in settings.encoders for view in _default_views(each)]
+        plain = settings.method == "erm"
+        pairs = [pair for pair in named or _DEFAULT_PAIRS if not plain or pair[1] == ORIGINAL]
+    return fit_image_features(inputs.rows, pairs, precision=settings.precision), tuple(notes)
+
+
+def _fit_view(view: Any, settings: Settings, training: TrainingSet | None, notes: list[str]) -> Any:
+    if training is None:
+        return view
+    from comnivore.words.automated_view import fit_word_view
+
+    readers = [name for name in settings.encoders if _is_pretrained(name) and reads_words(name)]
+    fitted, said = fit_word_view(
+        view,
+        training,
+        knowledge=settings.knowledge,
+        captioner=settings.captioner,
+        encoder=next(iter(readers), SIGLIP),
+        precision=settings.precision,
+        seed=settings.seed,
+    )
+    notes += said
+    return fitted
 
 
 def _default_views(encoder: Any) -> tuple[str, ...]:
-    """Finding the subject takes a pretrained model, which the user may have chosen to do without."""
-    if callable(encoder) or str(encoder).partition(":")[0] == Pixels.name:
-        return ORIGINAL, "bw"
-    return ORIGINAL, SUBJECT
+    """Finding the subject takes a pretrained model, which the user may be doing without."""
+    return ORIGINAL, SUBJECT if _is_pretrained(encoder) else "bw"
+
+
+def _is_pretrained(encoder: Any) -> bool:
+    return isinstance(encoder, str | PathLike) and str(encoder).partition(":")[0] != Pixels.name

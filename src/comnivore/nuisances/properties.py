@@ -13,6 +13,7 @@ from comnivore.nuisances.nuisance import Nuisance
 COLOUR = "colour"
 _CORNERS = ("top left corner", "top right corner", "bottom left corner", "bottom right corner")
 _WIDTHS = {COLOUR: 7, "brightness": 3, "sharpness": 1, "image size": 2} | dict.fromkeys(_CORNERS, 4)
+PROPERTIES = tuple(_WIDTHS)
 _CORNER_SHARE = 1 / 8
 # Red against green, and both against blue.
 _OPPONENTS = np.array([[1, 0.5], [-1, 0.5], [0, -1]], dtype=np.float32)

@@ -1,0 +1,1 @@
+"""The default method on embeddings: find the shortcuts, try remedies out of fold, fit the best."""

@@ -1,0 +1,131 @@
+"""The out-of-fold choice among candidate sets, kernel, weights, penalty and ridge."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from comnivore.arrays import Floats, Ints
+from comnivore.end_models.calibration import calibrate
+from comnivore.evaluation.groups import group_means
+from comnivore.methods.robust.groups import balancing_weights, name_groups
+from comnivore.methods.robust.suspects import Suspect
+from comnivore.methods.robust.task import Task
+from comnivore.methods.robust.trials import Bench, Design, Trial
+
+_RIDGES = (0.03, 0.3, 3.0)
+_FIRST_RIDGE = 0.3
+_PENALTIES = (0.0, 3.0, 30.0)
+_AVERAGED = 3
+# A kernel costs more to fit and to run, so it must win by more than noise.
+_KERNEL_HANDICAP = 1.02
+# Inferred groups miss some of what a model that sees a shortcut makes of it.
+_EXPOSED_HANDICAP = 1.1
+
+
+@dataclass(frozen=True)
+class Goal:
+    """What the model is for: the training mix of rows, or else every group of some shortcuts."""
+
+    task: Task
+    balanced: tuple[Suspect, ...] = ()
+    """Shortcuts with rows on both sides, whose groups count equally."""
+    unopposed: tuple[Suspect, ...] = ()
+    """Shortcuts that no held-out row can test. They are removed and penalised on trust."""
+    weights: Floats = field(init=False)
+    groups: Ints = field(init=False)
+
+    def __post_init__(self) -> None:
+        weights, groups = np.ones(len(self.task)), np.zeros(len(self.task), np.intp)
+        if self.shortcuts:
+            weights = balancing_weights(self.task.y, self.balanced)
+            groups = name_groups(self.task, self.balanced).codes
+        object.__setattr__(self, "weights", weights)
+        object.__setattr__(self, "groups", groups)
+
+    @property
+    def shortcuts(self) -> tuple[Suspect, ...]:
+        return *self.balanced, *self.unopposed
+
+    def take(self, rows: Ints) -> "Goal":
+        kinds = (
+            tuple(each.take(rows) for each in kind) for kind in (self.balanced, self.unopposed)
+        )
+        return Goal(self.task.take(rows), *kinds)
+
+    def predictions(self, scores: Floats) -> Floats:
+        """Calibrated probabilities, or standardised values, of the shape of the targets."""
+        if self.task.numbers is not None:
+            return scores
+        return calibrate(scores, self.task.y, self.weights).probabilities(scores)
+
+    def loss(self, scores: Floats) -> float:
+        """Squared error, half in the average group and half in the worst.
+
+        Worst-group accuracy itself moves in steps of one rare row, which is too coarse to choose by.
+        """
+        errors = ((self.predictions(scores) - self.task.targets) ** 2).sum(axis=1)
+        worst = group_means(errors, self.groups).max()
+        return float(np.average(errors, weights=self.weights) + worst) / 2
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Every trial with its loss, the best first."""
+
+    ranked: list[tuple[float, Trial]]
+
+    @property
+    def best(self) -> Trial:
+        return self.ranked[0][1]
+
+    @property
+    def averaged(self) -> list[Trial]:
+        """The best few settings of the best design. Their mean is steadier than any one."""
+        least = self.ranked[0][0]
+        close = [
+            t for loss, t in self.ranked if t.design == self.best.design and loss <= 1.1 * least
+        ]
+        return close[:_AVERAGED]
+
+
+def choose(bench: Bench, goal: Goal, options: Sequence[tuple[str, ...]]) -> Choice:
+    """Compare the `options` for candidate sets by linear models, then refine the best two."""
+    first = (
+        [
+            min(
+                _try(bench, goal, Design(sets, balanced=bool(goal.balanced)), [_FIRST_RIDGE]),
+                key=_loss,
+            )
+            for sets in options
+        ]
+        if len(options) > 2
+        else []
+    )
+    leaders = [trial.design.sets for _, trial in sorted(first, key=_loss)[:2]] or options
+    designs = [Design(sets, balanced=bool(goal.balanced)) for sets in leaders]
+    designs += [replace(each, kernel=True) for each in designs if bench.suits_kernel(each.sets)]
+    ranked = [scored for design in designs for scored in _try(bench, goal, design, _RIDGES)]
+    if goal.balanced:
+        unweighted = replace(min(ranked, key=_loss)[1].design, balanced=False)
+        ranked += _try(bench, goal, unweighted, _RIDGES)
+    ranked += [scored for scored in first if scored[1].design.sets not in leaders]
+    return Choice(sorted(ranked, key=_loss))
+
+
+def _try(
+    bench: Bench, goal: Goal, design: Design, ridges: Sequence[float]
+) -> list[tuple[float, Trial]]:
+    exposed = any(not set(design.sets) <= set(s.nuisance.absent_from) for s in goal.shortcuts)
+    penalties = _PENALTIES if goal.shortcuts else _PENALTIES[:1]
+    if goal.unopposed:
+        penalties = penalties[-1:]
+    elif exposed and not design.balanced:
+        penalties = penalties[1:]
+    handicap = _KERNEL_HANDICAP**design.kernel * _EXPOSED_HANDICAP**exposed
+    trials = bench.run(design, goal.task, ridges, penalties, goal.shortcuts, goal.weights)
+    return [(handicap * goal.loss(trial.scores), trial) for trial in trials]
+
+
+def _loss(scored: tuple[float, Trial]) -> float:
+    return scored[0]

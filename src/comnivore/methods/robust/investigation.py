@@ -1,0 +1,213 @@
+"""Which suspects are shortcuts.
+
+A suspect is a shortcut if ordinary training fails on the rows that go against it, and a model
+that is kept from it gets those rows right about as often as the rest. Where that cannot be done,
+the suspect is part of what the label means: a forest's background is forest.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from comnivore.arrays import Bools, Floats, Ints
+from comnivore.errors import InputError
+from comnivore.methods.robust.choice import Choice
+from comnivore.methods.robust.groups import balancing_weights
+from comnivore.methods.robust.suspects import Suspect
+from comnivore.methods.robust.trials import Bench, Design
+from comnivore.nuisances.nuisance import Nuisance
+
+Ruling = Literal["named", "mended", "moves", "unopposed", "essential", "not relied on", "kept"]
+ACTED_ON: tuple[Ruling, ...] = ("named", "mended", "moves", "unopposed")
+
+_MOST_TRIALS = 6
+DEBUG = False
+_RIDGE = 1.0
+_PENALTY = 10.0
+_LEAST_GAIN = 0.04
+_STANDARD_ERRORS = 2.5
+# Of ordinary training's lead over chance, this much must be regained on the rows against.
+_REGAINED = 0.7
+_GAP_CLOSED = 0.4
+_LEAST_GAIN_IF_MOVING = 0.15
+_GIVES_LABEL_AWAY = 0.8
+_FEW_ROWS = 10
+
+
+@dataclass(frozen=True)
+class Case:
+    """A ruling, and the held-out accuracies on the rows against the suspect that led to it."""
+
+    suspect: Suspect
+    ruling: Ruling
+    ordinary: float = np.nan
+    remedied: float = np.nan
+
+
+def investigate(
+    suspects: Sequence[Suspect],
+    bench: Bench,
+    plain: Choice,
+    environments: pd.Series | None,
+    keep: Sequence[str],
+) -> list[Case]:
+    """A case for each suspect, but for those that are another estimate of an earlier one."""
+    task, y = bench.task.as_classes(), bench.task.y
+    sites = None if environments is None else environments.cat.codes.to_numpy(np.intp)[bench.rows]
+    trial = plain.best
+    if bench.task.numbers is not None:
+        (trial,) = bench.run(trial.design, task, [trial.ridge])
+    court = _Court(bench, trial.correct(y, balancing_weights(y)), sites)
+    cases = {}
+    sampled = [each.take(bench.rows) for each in suspects]
+    for i in sorted(range(len(suspects)), key=lambda i: court.precedence(sampled[i], keep)):
+        if case := court.hear(sampled[i], keep):
+            cases[i] = replace(case, suspect=suspects[i])
+    return [cases[i] for i in sorted(cases)]
+
+
+def shortcuts_among(cases: Sequence[Case]) -> tuple[tuple[Suspect, ...], tuple[Suspect, ...]]:
+    """The shortcuts with rows on both sides, and the unopposed ones."""
+    acted = [case for case in cases if case.ruling in ACTED_ON]
+    return (
+        tuple(case.suspect for case in acted if case.ruling != "unopposed"),
+        tuple(case.suspect for case in acted if case.ruling == "unopposed"),
+    )
+
+
+@dataclass
+class _Court:
+    """Hears suspects one at a time, each in the light of the shortcuts found before it."""
+
+    bench: Bench
+    ordinary: Bools
+    """The rows that ordinary training gets right, with the classes balanced."""
+    environments: Ints | None
+    found: list[Suspect] = field(default_factory=list)
+    kept: list[Suspect] = field(default_factory=list)
+    trials_left: int = _MOST_TRIALS
+
+    def precedence(self, suspect: Suspect, keep: Sequence[str]) -> tuple[float, ...]:
+        """The user's word first, then what a view removes, which is the easiest to be rid of."""
+        nuisance = suspect.nuisance
+        settled = nuisance.named or _is_kept(nuisance, keep)
+        along, against = suspect.comparison(self.bench.task.y)
+        return not settled, not nuisance.absent_from, (against - along) @ self.ordinary
+
+    def hear(self, suspect: Suspect, keep: Sequence[str]) -> Case | None:
+        y = self.bench.task.y
+        if _is_kept(suspect.nuisance, keep):
+            self.kept.append(suspect)
+            return Case(suspect, "kept")
+        if not suspect.nuisance.named and any(suspect.follows(each, y) for each in self.kept):
+            return None
+        case = Case(suspect, "named") if suspect.nuisance.named else self._weigh(suspect)
+        if case.ruling not in ACTED_ON:
+            return None if any(suspect.follows(each, y) for each in self.found) else case
+        self.found.append(suspect)
+        return case
+
+    def _weigh(self, suspect: Suspect) -> Case:
+        y = self.bench.task.y
+        unexplained = ~np.any([np.zeros(len(y), bool), *(s.against for s in self.found)], axis=0)
+        along, against = suspect.comparison(y, unexplained)
+        case = Case(suspect, "not relied on")
+        gap = (along - against) @ self.ordinary
+        if self.trials_left and _is_clear(gap, against, ~self.ordinary):
+            self.trials_left -= 1
+            case = self._try_remedy(suspect, along, against)
+        if case.ruling not in ACTED_ON and self._is_unopposed(suspect):
+            return Case(suspect, "unopposed")
+        return case
+
+    def _try_remedy(self, suspect: Suspect, along: Floats, against: Floats) -> Case:
+        task, treated, ordinary = (
+            self.bench.task.as_classes(),
+            [*self.found, suspect],
+            self.ordinary,
+        )
+        weights = balancing_weights(task.y, treated)
+        designs = {self.bench.names, *(s.nuisance.absent_from for s in treated)} - {()}
+        attempts = [
+            trial.correct(task.y, weights)
+            for sets in sorted(designs)
+            for trial in self.bench.run(
+                Design(sets, balanced=True), task, [_RIDGE], [0, _PENALTY], treated, weights
+            )
+        ]
+        remedied = max(attempts, key=lambda correct: min(along @ correct, against @ correct))
+        before, after = float(against @ ordinary), float(against @ remedied)
+        gain, cost = after - before, along @ ordinary - along @ remedied
+        ruling: Ruling = "essential"
+        if DEBUG:
+            print(
+                suspect.nuisance.name,
+                suspect.nuisance.words[:4],
+                "V%.2f n%d ord %.3f/%.3f rem %.3f/%.3f"
+                % (
+                    suspect.strength(task.y),
+                    (against > 0).sum(),
+                    along @ ordinary,
+                    before,
+                    along @ remedied,
+                    after,
+                ),
+            )
+        if _is_clear(gain, against, remedied != ordinary):
+            closes_gap = gain >= _GAP_CLOSED * (along @ ordinary - before)
+            if closes_gap and self._regains(after, along @ ordinary) and cost < gain:
+                ruling = "mended"
+            elif gain > _LEAST_GAIN_IF_MOVING and self._moves(suspect):
+                ruling = "moves"
+        return Case(suspect, ruling, before, after)
+
+    def _is_unopposed(self, suspect: Suspect) -> bool:
+        """Whether it all but gives the label away, and a view that lacks it does well unaided.
+
+        No rows can then show ordinary training failing. But if the two were one thing, the view
+        would go wrong on the few rows where the suspect misleads.
+        """
+        task, sets = self.bench.task.as_classes(), suspect.nuisance.absent_from
+        if not sets or suspect.strength(task.y) < _GIVES_LABEL_AWAY:
+            return False
+        weights = balancing_weights(task.y)
+        correct = self.bench.run(Design(sets), task, [_RIDGE])[0].correct(task.y, weights)
+        along, against = suspect.comparison(task.y)
+        apart = suspect.against.sum() < _FEW_ROWS or self._regains(
+            against @ correct, along @ correct
+        )
+        if DEBUG:
+            print(
+                "unopposed?",
+                suspect.strength(task.y),
+                suspect.against.sum(),
+                along @ correct,
+                against @ correct,
+                np.mean(weights * correct),
+                np.mean(weights * self.ordinary),
+            )
+        return apart and self._regains(np.mean(weights * correct), np.mean(weights * self.ordinary))
+
+    def _regains(self, accuracy: float, reference: float) -> bool:
+        chance = 1 / len(self.bench.task.classes)
+        return bool(accuracy - chance >= _REGAINED * (reference - chance))
+
+    def _moves(self, suspect: Suspect) -> bool:
+        return self.environments is not None and suspect.moves(self.bench.task.y, self.environments)
+
+
+def _is_clear(difference: float, weights: Floats, counted: Bools) -> bool:
+    """Whether a difference in accuracy is material, and beyond the chance of the rows counted."""
+    return bool(difference > max(_LEAST_GAIN, _STANDARD_ERRORS * np.sqrt(weights**2 @ counted)))
+
+
+def _is_kept(nuisance: Nuisance, keep: Sequence[str]) -> bool:
+    """Whether `keep` has the nuisance's name or one of its words."""
+    spellings = {each.casefold() for each in (nuisance.name, *nuisance.words)}
+    kept = [name for name in keep if name.strip().casefold() in spellings]
+    if kept and nuisance.named and nuisance.source != "environment":
+        raise InputError(f"{kept[0]!r} is both to be kept and to be avoided. Choose one.")
+    return bool(kept)

@@ -1,0 +1,57 @@
+"""The label as the default method sees it, for classes and numbers alike."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from comnivore.arrays import Floats, Ints
+from comnivore.data.folds import assign_folds
+from comnivore.data.training_set import TrainingSet
+
+_BANDS = ("low", "middle", "high")
+
+
+@dataclass(frozen=True)
+class Task:
+    """A number is cut into bands, which stand for classes wherever groups are needed."""
+
+    y: Ints
+    classes: tuple[str, ...]
+    folds: Ints
+    numbers: Floats | None = None
+
+    @classmethod
+    def of(cls, training: TrainingSet, seed: int) -> "Task":
+        if training.classes:
+            y, classes, numbers = training.y, training.classes, None
+        else:
+            bands = in_bands(training.y)
+            y, numbers = bands.codes.astype(np.intp), training.y
+            classes = tuple(f"{band} {training.label}" for band in bands.categories)
+        return cls(y, classes, assign_folds(y, training.units, seed), numbers)
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    @property
+    def targets(self) -> Floats:
+        """What the end model regresses on: an indicator a class, or the standardised number."""
+        if self.numbers is None:
+            return np.eye(len(self.classes), dtype=np.float32)[self.y]
+        return ((self.numbers - self.numbers.mean()) / (self.numbers.std() or 1))[:, None]
+
+    def take(self, rows: Ints) -> "Task":
+        numbers = None if self.numbers is None else self.numbers[rows]
+        return replace(self, y=self.y[rows], folds=self.folds[rows], numbers=numbers)
+
+    def as_classes(self) -> "Task":
+        return replace(self, numbers=None)
+
+
+def in_bands(values: Floats) -> pd.Categorical:
+    """Low, middle and high thirds, or fewer bands where values tie."""
+    cuts = np.unique(np.nanquantile(values, [1 / 3, 2 / 3]))
+    bands = np.searchsorted(cuts, values, side="left" if cuts[-1] < np.nanmax(values) else "right")
+    names = _BANDS if len(np.unique(bands)) > 2 else _BANDS[::2]
+    return pd.Categorical.from_codes(np.unique(bands, return_inverse=True)[1], names)

@@ -1,0 +1,109 @@
+"""Candidate models, each fitted fold by fold and scored on the rows that it did not see."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from comnivore.arrays import Bools, Floats, Ints
+from comnivore.candidates.featurizer import Features
+from comnivore.end_models.calibration import calibrate
+from comnivore.end_models.ridge import FoldedRidge, held_out_scores
+from comnivore.methods.robust.spaces import Space
+from comnivore.methods.robust.suspects import Suspect
+from comnivore.methods.robust.task import Task
+from comnivore.nodes.scaling import fit_scaling
+
+_WHOLE_WIDTH = 1024
+_SHARED_WIDTH = 384
+_LANDMARKS = 1024
+_ROWS_PER_LANDMARK = 3
+
+
+@dataclass(frozen=True)
+class Design:
+    """What is fixed while the ridge and the penalty vary."""
+
+    sets: tuple[str, ...]
+    kernel: bool = False
+    balanced: bool = False
+    """Rows are weighted so that the label no longer goes with the shortcuts."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A candidate model and its held-out scores, of shape (n, targets)."""
+
+    design: Design
+    ridge: float
+    penalty: float
+    scores: Floats
+
+    def correct(self, y: Ints, weights: Floats) -> Bools:
+        """Which rows it gets right, once calibrated for rows in the proportions of `weights`."""
+        calibration = calibrate(self.scores, y, weights)
+        return np.asarray(calibration.probabilities(self.scores).argmax(axis=1) == y)
+
+
+class Bench:
+    """A sample of rows on which designs are tried. What designs share is computed once."""
+
+    def __init__(self, sets: Mapping[str, Features], task: Task, rows: Ints, seed: int) -> None:
+        self.rows = rows
+        self.task = task.take(rows)
+        self.names = tuple(sets)
+        self._seed = seed
+        dense = sum(not sparse.issparse(features) for features in sets.values())
+        width = _WHOLE_WIDTH if dense == 1 else _SHARED_WIDTH
+        self._scalings = {name: fit_scaling(features, width) for name, features in sets.items()}
+        self.scaled = {name: self._scalings[name](sets[name][rows]) for name in sets}
+        self._sparse = {name for name in sets if sparse.issparse(sets[name])}
+        self._spaces: dict[tuple[tuple[str, ...], bool], tuple[Space, Floats]] = {}
+
+    def suits_kernel(self, names: Sequence[str]) -> bool:
+        """A kernel adds nothing to word counts, and needs rows to make landmarks from."""
+        return self._sparse.isdisjoint(names) and len(self.rows) >= 20 * _ROWS_PER_LANDMARK
+
+    def space(self, design: Design) -> tuple[Space, Floats]:
+        """The design's space, and the sample's features in it."""
+        key = design.sets, design.kernel
+        if key not in self._spaces:
+            space = Space({name: self._scalings[name] for name in design.sets})
+            joined = space.join(self.scaled)
+            if design.kernel:
+                count = min(_LANDMARKS, len(joined) // _ROWS_PER_LANDMARK)
+                space = space.with_landmarks(joined, count, self._seed)
+            self._spaces[key] = space, space.lift(joined)
+        return self._spaces[key]
+
+    def run(
+        self,
+        design: Design,
+        task: Task,
+        ridges: Sequence[float],
+        penalties: Sequence[float] = (0,),
+        suspects: Sequence[Suspect] = (),
+        weights: Floats | None = None,
+    ) -> list[Trial]:
+        """A trial for each ridge and penalty. `weights` count only in a balanced design."""
+        _, features = self.space(design)
+        weights = weights if design.balanced and weights is not None else np.ones(len(task))
+        nuisances = penalised_values(suspects, len(task))
+        ridge = FoldedRidge.gather(
+            features.__getitem__, task.targets, nuisances, weights, task.folds
+        )
+        return [
+            Trial(design, strength, penalty, scores)
+            for strength in ridges
+            for penalty, scores in zip(
+                penalties,
+                held_out_scores(features.__getitem__, ridge.solve(strength, penalties), task.folds),
+                strict=True,
+            )
+        ]
+
+
+def penalised_values(suspects: Sequence[Suspect], rows: int) -> Floats:
+    """All the suspects' values side by side."""
+    return np.hstack([np.zeros((rows, 0), np.float32), *(each.values for each in suspects)])

@@ -1,0 +1,88 @@
+"""Directions of an embedding that may be shortcuts, found with no hint."""
+
+import numpy as np
+import pandas as pd
+
+from comnivore.arrays import Bools, Floats, Ints
+from comnivore.nodes.reduction import NodeKind, Nodes, fit_nodes
+from comnivore.nuisances.nuisance import Nuisance
+from comnivore.nuisances.sides import split_in_two
+
+_NODES = 24
+_MOST_ROWS = 5_000
+_MOST_ROWS_FOR_MOVES = 20_000
+# A cut in two explains this much of the variance; of a bell curve's it explains 0.64.
+_TWO_SIDED = 0.72
+_MOST_TWO_SIDED = 6
+_MOVING = 2
+
+
+def within_class_nodes(features: Floats, y: Ints, kind: NodeKind, seed: int) -> Nodes:
+    """Nodes of what varies within the classes.
+
+    Two shortcuts go together in the data, because each goes with the label. Within a class they
+    are independent, of each other and of the subject, so there each gets a node of its own.
+    """
+    rows = _sample(len(y), _MOST_ROWS, seed)
+    return fit_nodes(without_group_means(features[rows], y[rows]), kind, _NODES, seed)
+
+
+def two_sided_directions(features: Floats, y: Ints, nodes: Nodes) -> Floats:
+    """As columns of weights, the nodes that split the rows in two, the most tied to `y` first."""
+    rows = _sample(len(y), _MOST_ROWS, seed=0)
+    values = nodes.transform(features[rows])
+    order = np.argsort(-explained_variance(values, y[rows]))
+    two_sided = [
+        node
+        for node in order
+        if explained_variance(values[:, [node]], split_in_two(values[:, node])) >= _TWO_SIDED
+    ]
+    return nodes.projection[:, two_sided[:_MOST_TWO_SIDED]]
+
+
+def moving_directions(features: Floats, y: Ints, environments: Ints, seed: int) -> Floats:
+    """The directions along which the gap between classes differs most between environments."""
+    rows = _sample(len(y), _MOST_ROWS_FOR_MOVES, seed)
+    sample, y, environments = features[rows], y[rows], environments[rows].astype(np.intp)
+    axes = fit_nodes(sample, "pca", 2 * _NODES, seed)
+    values = axes.transform(sample)
+    within = without_group_means(values, environments * (y.max() + 1) + y)
+    spreads, rotation = np.linalg.eigh(within.T @ within / len(within))
+    whitening = rotation / np.sqrt(np.maximum(spreads, 0) + 1e-3)
+    # Of the cells' means, take out what the class alone and the environment alone explain.
+    moves = (values - within) @ whitening
+    for groups in 3 * (y, environments):
+        moves = without_group_means(moves, groups)
+    leading = np.linalg.eigh(moves.T @ moves)[1][:, ::-1][:, :_MOVING]
+    return np.asarray(axes.projection @ whitening @ leading)
+
+
+def direction_nuisances(features: Floats, directions: Floats, first_number: int) -> list[Nuisance]:
+    """A nuisance for each column of `directions`, with the rows split into low and high."""
+    measured = features @ directions.astype(features.dtype)
+    return [
+        Nuisance(
+            f"direction {number}",
+            "direction",
+            values[:, None],
+            pd.Categorical.from_codes(split_in_two(values).astype(int), ["low", "high"]),
+        )
+        for number, values in enumerate(measured.T, first_number)
+    ]
+
+
+def explained_variance(values: Floats, groups: Ints | Bools) -> Floats:
+    """For each column, the share of its variance that lies between the groups."""
+    left = without_group_means(values, groups).var(axis=0)
+    return np.asarray(1 - (left + 1e-12) / (values.var(axis=0) + 1e-12))
+
+
+def without_group_means(values: Floats, groups: Ints | Bools) -> Floats:
+    """Each row less the mean of its group."""
+    _, codes, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    members = np.equal.outer(np.arange(len(sizes)), codes).astype(np.float32)
+    return np.asarray(values - (members @ values / sizes[:, None].astype(np.float32))[codes])
+
+
+def _sample(rows: int, most: int, seed: int) -> Ints:
+    return np.sort(np.random.default_rng(seed).permutation(rows)[:most])

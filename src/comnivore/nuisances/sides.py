@@ -1,0 +1,54 @@
+"""Which side of a nuisance each row is on, where nobody says."""
+
+import numpy as np
+
+from comnivore.arrays import Bools, Floats, Ints
+from comnivore.nodes.scaling import principal_axes
+
+_COMPONENTS = 64
+_SHRINKAGE = 1e-3
+# Among many components, follow the dominant ones: the faint ones are other things, such as a
+# mark on the background or traces of the subject.
+_WIDE_SHRINKAGE = 0.3
+_WIDE = 32
+
+
+def components(values: Floats) -> Floats:
+    """At most 64 centred columns that stand for the values; missing ones count as the mean."""
+    present = np.isfinite(values)
+    mean = np.where(present, values, 0).sum(axis=0) / np.maximum(present.sum(axis=0), 1)
+    centred = np.where(present, values - mean, 0).astype(np.float32)
+    spread = centred.std(axis=0)
+    # Rounding errors must not be blown up into a signal.
+    varies = spread > 1e-5 * np.maximum(np.abs(mean), 1e-3)
+    centred = centred[:, varies] / spread[varies]
+    if centred.shape[1] <= _COMPONENTS:
+        return centred
+    variances, axes = principal_axes(centred, _COMPONENTS)
+    return np.asarray(centred @ axes / np.sqrt(variances[0]))
+
+
+def suggest_classes(values: Floats, y: Ints, folds: Ints) -> Ints:
+    """The class that each row's values point to, by linear discriminants from the other folds."""
+    suggested = np.zeros(len(y), dtype=np.intp)
+    weights = 1 / np.bincount(y)[y]
+    shrinkage = _WIDE_SHRINKAGE if values.shape[1] >= _WIDE else _SHRINKAGE
+    for fold in range(folds.max() + 1):
+        held = folds == fold
+        members = np.eye(y.max() + 1)[y[~held]] * weights[~held, None]
+        mass = members.sum(axis=0)
+        means = members.T @ values[~held] / np.maximum(mass, 1e-12)[:, None]
+        residuals = values[~held] - means[y[~held]]
+        covariance = (residuals.T * weights[~held]) @ residuals / mass.sum()
+        slopes = np.linalg.solve(covariance + shrinkage * np.eye(len(covariance)), means.T)
+        scores = values[held] @ slopes - np.einsum("ck,kc->c", means, slopes) / 2
+        suggested[held] = np.where(mass > 0, scores, -np.inf).argmax(axis=1)
+    return suggested
+
+
+def split_in_two(values: Floats) -> Bools:
+    """The rows above the cut that leaves the least variance on either side."""
+    ranked = np.sort(values)
+    below = np.arange(1, len(values))
+    between = np.cumsum(ranked - ranked.mean())[:-1] ** 2 / (below * (len(values) - below))
+    return np.asarray(values > ranked[between.argmax()])
