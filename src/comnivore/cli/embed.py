@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -42,7 +43,7 @@ def run_embed(
         X = side_by_side(fit_featurizer(inputs, settings).transform(inputs.rows))
     if not isinstance(X, np.ndarray):
         raise InputError("TF-IDF's columns differ from file to file. Name a pretrained --encoder.")
-    arrays = {"X": X}
+    arrays: dict[str, Any] = {"X": X}
     if dataset.labels is not None:
         arrays["y"] = dataset.labels.astype("string").fillna("").to_numpy(dtype=str)
     with write_atomically(out) as partial, partial.open("wb") as file:

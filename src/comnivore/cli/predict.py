@@ -28,7 +28,10 @@ def run_predict(model: Path, data: Path, out: Path | None, cluster: str | None) 
         if out is None:
             _write_predictions(sys.stdout, predictor, inputs)
             return
-        with write_atomically(out) as partial, partial.open("w", encoding="utf-8") as file:
+        with (
+            write_atomically(out) as partial,
+            partial.open("w", encoding="utf-8", errors="backslashreplace") as file,
+        ):
             _write_predictions(file, predictor, inputs)
     note(f"Wrote {out}.")
 

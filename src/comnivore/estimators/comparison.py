@@ -75,7 +75,7 @@ def compare(
         known, seen = (lent, with_groups) if needs.needs_groups(method) else (plain, training)
         estimators = [kind(method, random_state=random_state + k, **options) for k in range(seeds)]
         runs = [_run(one, X, y, known, test, mix) for one in track(estimators, method, seeds)]
-        labels = _labels_used(method, seen)
+        labels = _labels_used(method, seen, as_tuple(options.get("avoid")))
         rows.append({"method": method, **_pool(runs), "labels": labels, "note": ""})
     table = pd.DataFrame(rows, columns=[*_COLUMNS, "note"])
     table.attrs = {"metric": "accuracy" if training.classes else "rmse", "seeds": seeds}
@@ -144,7 +144,7 @@ def _pool(runs: list[dict[str, float]]) -> dict[str, float]:
     return {**frame.mean(), **frame[list(SCORES)].std().add_suffix("_sd")}
 
 
-def _labels_used(method: str, training: TrainingSet) -> str:
+def _labels_used(method: str, training: TrainingSet, avoid: Sequence[str]) -> str:
     """Such as "training: label, place; validation: label"."""
     parts = {"training": training, "validation": training.validation}
     if method in needs.NEED_VALIDATION_GROUPS:
@@ -154,4 +154,6 @@ def _labels_used(method: str, training: TrainingSet) -> str:
         for name, rows in parts.items()
         if rows is not None
     }
+    if avoid and method == "auto":
+        used["words"] = list(avoid)
     return "; ".join(f"{name}: {', '.join(labels)}" for name, labels in used.items())

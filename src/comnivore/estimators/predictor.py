@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from comnivore import limits
 from comnivore.arrays import Floats
 from comnivore.data.arguments import as_column, as_inputs
 from comnivore.data.cells import category_text, one_spelling
@@ -92,4 +93,7 @@ def as_attributes(groups: Any, length: int) -> pd.DataFrame:
         columns = [as_column(v, "group", length).rename(str(k)) for k, v in groups.items()]
     else:
         columns = [as_column(groups, "group", length)]
+    for column in columns:
+        subject = f"Column {column.name!r}"
+        limits.check_limit(column.nunique(), limits.CLASSES, subject, "values to group by")
     return pd.DataFrame({c.name: one_spelling(c) for c in columns}, index=range(length))

@@ -34,7 +34,11 @@ def fit_baseline(training: TrainingSet, settings: Settings) -> tuple[Model, Find
     """Fit "irm", "rex", "groupdro", "dfr" or "xrm", whichever `settings.method` names."""
     check_needs(settings.method, training)
     featurizer = fit_featurizer(training.inputs, settings, training)
-    return _fit(featurizer, training, settings.method, settings.seed)
+    model, findings = _fit(featurizer, training, settings.method, settings.seed)
+    if settings.avoid or settings.nuisance_sources:
+        note = f"{settings.method} cannot use words to avoid or nuisance sources, and ignored them."
+        findings = replace(findings, notes=(note,))
+    return model, findings
 
 
 def add_irm_layer(featurizer: Featurizer, training: TrainingSet, seed: int) -> HiddenLayer:

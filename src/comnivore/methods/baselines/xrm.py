@@ -81,4 +81,4 @@ def _merits(labels: Ints, y: Ints) -> Floats:
     flipped = labels != y
     collapsed = np.any([flipped[:, y == k].mean(axis=1) > 0.5 for k in np.unique(y)], axis=0)
     share = flipped.mean(axis=1)
-    return np.where(collapsed, -share, share)
+    return np.asarray(np.where(collapsed, -share, share))
