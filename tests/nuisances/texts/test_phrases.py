@@ -22,7 +22,7 @@ def test_texts_that_say_nothing_have_no_phrases(texts):
     assert find_phrases(texts, np.arange(20) % 2) == []
 
 
-def test_style_has_what_varies():
-    found = {each.name: each.values.ravel() for each in style_nuisances(["calm", "LOUD AND LONG!"])}
-    assert list(found) == ["length", "capitals", "exclamation marks"]
-    assert all(calm < loud for calm, loud in found.values())
+def test_length_and_style_are_measured_apart():
+    length, style = style_nuisances(["calm", "LOUD", "calm and long"])
+    assert length.values[0] == length.values[1] < length.values[2]
+    assert style.values.any(axis=1).tolist() == [False, True, False]

@@ -9,7 +9,7 @@ from typing import Any
 from comnivore.candidates.featurizer import Features
 from comnivore.candidates.texts.encoder import MINILM, OwnTextEncoder, SentenceEncoder
 from comnivore.candidates.texts.splitting import tidy
-from comnivore.candidates.texts.tfidf import TFIDF, TfIdf, fit_tfidf
+from comnivore.candidates.texts.tfidf import FEWEST_TEXTS, TFIDF, TfIdf, fit_tfidf
 from comnivore.candidates.texts.views import TextView, parse_text_view
 from comnivore.errors import InputError
 from comnivore.storage.parts import part
@@ -76,6 +76,12 @@ def fit_text_features(
         for view in map(parse_text_view, views or ["original"])
         for encoder in found
     ]
+    sets = [each for each in sets if not isinstance(each.encoder, TfIdf) or each.encoder.terms]
+    if not sets:
+        raise InputError(
+            f"No word occurs in {FEWEST_TEXTS} different texts, so TF-IDF has nothing to count. "
+            "Add texts, or use a sentence encoder."
+        )
     names = [each.name for each in sets]
     if repeated := [name for name in names if names.count(name) > 1]:
         raise InputError(f"Two candidate sets are both called {repeated[0]}. Name each once.")

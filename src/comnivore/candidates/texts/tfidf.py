@@ -12,7 +12,6 @@ from scipy import sparse
 from comnivore.arrays import Floats
 from comnivore.candidates.featurizer import Features
 from comnivore.candidates.texts.splitting import split_sentences, split_words
-from comnivore.errors import InputError
 from comnivore.storage.parts import part
 
 TFIDF = "tfidf"
@@ -59,11 +58,6 @@ def fit_tfidf(texts: Sequence[str]) -> TfIdf:
     distinct = set(texts)
     counts = Counter(term for text in distinct for term in set(_terms(text)))
     shared = sorted(term for term, count in counts.items() if count >= FEWEST_TEXTS)
-    if not shared:
-        raise InputError(
-            f"No word occurs in {FEWEST_TEXTS} different texts, so TF-IDF has nothing to count. "
-            "Add texts, or use a sentence encoder."
-        )
     terms = sorted(shared, key=counts.__getitem__, reverse=True)[:MOST_TERMS]
     frequency = np.array([counts[term] for term in terms])
     weights = 1 + np.log((1 + len(distinct)) / (1 + frequency))

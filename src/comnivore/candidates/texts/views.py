@@ -107,6 +107,11 @@ def parse_text_view(view: Any) -> TextView:
     return ORIGINAL
 
 
+def then(first: TextView, second: TextView) -> TextView:
+    """One view and then another."""
+    return second if first is ORIGINAL else TextChain(first, second)
+
+
 def _delete(phrases: Sequence[str], texts: Sequence[str]) -> list[str]:
     """A phrase that opens a sentence takes its punctuation with it."""
     if not phrases:

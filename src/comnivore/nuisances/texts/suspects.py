@@ -8,7 +8,7 @@ import pandas as pd
 
 from comnivore.arrays import Bools, Ints
 from comnivore.candidates.texts.encoder import SentenceEncoder
-from comnivore.candidates.texts.splitting import is_stock
+from comnivore.candidates.texts.splitting import is_stock, split_words, tidy
 from comnivore.candidates.texts.views import Mask
 from comnivore.nuisances.nuisance import Nuisance
 from comnivore.nuisances.texts.families import Family, gather_families
@@ -27,16 +27,20 @@ _STRONG_FOR_STOCK = 0.3
 _STRONG_FOR_SHORT = 0.7
 
 
-@dataclass(frozen=True)
-class Suspect:
+@dataclass(frozen=True, eq=False)
+class SuspectPhrase:
     """Phrases that stand for one thing, and the training rows that have any of them."""
 
     mask: Mask
     rows: Bools
     strength: float
     named: bool
-    is_strong: bool
-    """It stands out from ordinary words, and other classes have it too, so it can be tested."""
+    is_opposed: bool
+    """Other classes have it too, so held-out rows can show whether it is needed."""
+
+    @property
+    def is_stock(self) -> bool:
+        return any(map(is_stock, self.mask.phrases))
 
     @property
     def levels(self) -> pd.Categorical:
@@ -60,7 +64,7 @@ def find_suspects(
     avoid: Sequence[str] = (),
     encoder: SentenceEncoder | None = None,
     seed: int = 0,
-) -> list[Suspect]:
+) -> list[SuspectPhrase]:
     """What the user named, then the phrases that go with the label, the strongest first."""
     rows = _distinct_sample(texts, seed)
     masks = _named_masks(avoid, [texts[row] for row in rows], classes[rows], encoder)
@@ -69,6 +73,18 @@ def find_suspects(
     return [
         *(_suspect(mask, texts, classes, named=True) for mask in masks),
         *(_suspect(Mask(each.texts[0], each.texts), rest, classes, named=False) for each in found),
+    ]
+
+
+def worth_a_trial(suspects: Sequence[SuspectPhrase]) -> list[SuspectPhrase]:
+    """Those that stand out from honest words and can be tested; else any strong stock phrase."""
+    strong = [
+        each
+        for each in suspects
+        if each.strength >= (_STRONG_FOR_STOCK if each.is_stock else _STRONG_FOR_SHORT)
+    ]
+    return [each for each in strong if each.is_opposed] or [
+        each for each in strong if each.is_stock
     ]
 
 
@@ -95,12 +111,10 @@ def _families(texts: Sequence[str], classes: Ints) -> list[Family]:
     return gather_families(find_phrases(texts, classes), classes)
 
 
-def _suspect(mask: Mask, texts: Sequence[str], classes: Ints, named: bool) -> Suspect:
+def _suspect(mask: Mask, texts: Sequence[str], classes: Ints, named: bool) -> SuspectPhrase:
     rows = altered_by(mask, texts)
-    strength = association(rows, classes)
-    bar = _STRONG_FOR_STOCK if any(map(is_stock, mask.phrases)) else _STRONG_FOR_SHORT
-    elsewhere = np.sum(rows & (classes != favoured_class(rows, classes)))
-    return Suspect(mask, rows, strength, named, bool(strength >= bar and elsewhere >= FEWEST_TEXTS))
+    elsewhere = np.count_nonzero(rows & (classes != favoured_class(rows, classes)))
+    return SuspectPhrase(mask, rows, association(rows, classes), named, elsewhere >= FEWEST_TEXTS)
 
 
 def _distinct_sample(texts: Sequence[str], seed: int) -> Ints:
@@ -110,12 +124,20 @@ def _distinct_sample(texts: Sequence[str], seed: int) -> Ints:
 
 
 def _distinct(phrases: Sequence[str]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(phrases))
+    """The first spelling of each phrase."""
+    spellings: dict[str, str] = {}
+    for phrase in phrases:
+        spellings.setdefault(_key(phrase), phrase)
+    return tuple(spellings.values())
+
+
+def _key(phrase: str) -> str:
+    return " ".join(split_words(tidy(phrase))) or phrase
 
 
 def _merged(masks: list[Mask], new: Mask) -> list[Mask]:
     """Named phrases that lead to the same wordings are one nuisance."""
     for index, mask in enumerate(masks):
-        if set(mask.phrases) & set(new.phrases):
+        if {*map(_key, mask.phrases)} & {*map(_key, new.phrases)}:
             return [*masks[:index], joint_mask(mask.name, [mask, new]), *masks[index + 1 :]]
     return [*masks, new]
