@@ -51,6 +51,16 @@ def test_examples_come_from_their_cells_and_the_rare_cells_come_first(fit, summa
             assert findings.shortcuts[0].levels[row] == cell.side
 
 
+def test_with_many_classes_a_labels_rare_sides_are_told_as_one(fit, summary_of):
+    training, findings = fit(classes="abcde", rows=1000)
+    shortcut = findings.shortcuts[0]
+    levels = shortcut.levels.copy()
+    levels[0] = "place 3"
+    summary = summary_of(training, findings, shortcuts=(replace(shortcut, levels=levels),))
+    assert summary.scarce["rows"].tolist() == [10, 10, 10, 10, 11]
+    assert summary.scarce["group"].iloc[-1] == "a; background: unusual"
+
+
 def test_rows_are_numbered_as_in_the_users_file(fit, summary_of):
     training, findings = fit()
     findings.held_out[5] = findings.ordinary_held_out[5] = [0.97, 0.03]

@@ -8,7 +8,7 @@ import pandas as pd
 from comnivore.arrays import Floats
 from comnivore.evaluation.scores import Evaluation
 from comnivore.report.estimate import Labels
-from comnivore.report.profiles import Profile
+from comnivore.report.profiles import Profile, name_sides
 
 # With fewer rows than this, an accuracy may be uncertain by more than 10 points either way.
 _ENOUGH_ROWS = 100
@@ -18,12 +18,7 @@ _FAR_IN_RMSES = 5
 
 def scarce_groups(profiles: Sequence[Profile], estimate: Evaluation | None) -> pd.DataFrame:
     """`group`, `rows` and `why`: those that go against a shortcut, or else any that are small."""
-    groups = [
-        (f"{label} with {profile.shortcut.name}: {side}", rows, "goes against a shortcut")
-        for profile in profiles
-        if profile.acted_on
-        for (label, side), rows in profile.counts[profile.rare].stack().dropna().items()
-    ]
+    groups = [group for profile in profiles if profile.acted_on for group in _against(profile)]
     if not groups and estimate is not None:
         sizes = estimate.classes if estimate.groups.empty else estimate.groups
         small = sizes[sizes["rows"] < _ENOUGH_ROWS]
@@ -46,7 +41,7 @@ def mislabelled_rows(
     if labels.classes:
         best, doubt = held_out.argmax(axis=1), held_out.max(axis=1)
         flagged = (doubt >= _SURE) & (best != labels.y) & (second_opinion.argmax(axis=1) == best)
-        columns = {"predicted": np.array(labels.classes)[best], "probability": doubt}
+        columns = {"predicted": np.array(labels.classes)[best], "probability": doubt.round(4)}
     else:
         doubt = np.minimum(abs(held_out - labels.y), abs(second_opinion - labels.y))
         flagged = doubt > _FAR_IN_RMSES * np.sqrt(np.nanmean((held_out - labels.y) ** 2))
@@ -56,3 +51,16 @@ def mislabelled_rows(
     found = {name: column[rows] for name, column in columns.items()}
     table = {"row": labels.numbers[rows], "label": labels.spelled()[rows], **found}
     return pd.DataFrame(table, index=rows)
+
+
+def _against(profile: Profile) -> list[tuple[str, int, str]]:
+    name = profile.shortcut.name
+    return [
+        (
+            f"{label}; {name}: {name_sides(rare.index[rare])}",
+            profile.counts.loc[label, rare].sum(),
+            "goes against a shortcut",
+        )
+        for label, rare in profile.rare.iterrows()
+        if rare.any()
+    ]

@@ -81,6 +81,12 @@ def worst_first(table: pd.DataFrame, metric: Metric, column: str = "value") -> p
     return table.sort_values(column, ascending=metric == "accuracy", kind="stable")
 
 
+def worst_of_either(ours: pd.DataFrame, other: pd.DataFrame | None, metric: Metric) -> pd.DataFrame:
+    """Our scores, in an order that brings both models' worst groups to the top."""
+    both = worst_first(pd.concat([ours, other]), metric)
+    return ours.loc[both.index.unique()]
+
+
 def telling_first(discovery: Discovery) -> pd.DataFrame:
     """The verdicts, with shortcuts first and unrelated features last."""
     verdicts = discovery.verdicts.sort_values("probability", ascending=False, kind="stable")

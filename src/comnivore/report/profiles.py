@@ -12,7 +12,7 @@ from comnivore.report.relation import bands, relation
 
 # A cell is rare below this share of the rows that it would have with no shortcut.
 _RARE = 0.5
-_RARE_CELLS, _COMMON_CELLS = 4, 2
+_LABELS_SHOWN = 3
 _EXAMPLES = 4
 _LABEL_BANDS = 3
 
@@ -36,7 +36,7 @@ class Profile:
     counts: pd.DataFrame
     """Labels by sides."""
     cells: tuple[Cell, ...]
-    """The rarest cells that have rows, then the commonest."""
+    """The rare ones first."""
     relation: pd.DataFrame
     """For a table's column; see `relation`."""
 
@@ -70,31 +70,45 @@ def profile(shortcut: Shortcut, training: TrainingSet, seed: int) -> Profile:
         else bands(pd.Series(training.y), _LABEL_BANDS)
     )
     shape = len(labels.categories), len(sides.categories)
-    cell_of_row = labels.codes.astype(int) * shape[1] + sides.codes
-    cell_of_row[(sides.codes < 0) | (labels.codes < 0)] = -1
+    known = (labels.codes >= 0) & (sides.codes >= 0)
+    flat = np.ravel_multi_index((labels.codes[known], sides.codes[known]), shape)
     counts = pd.DataFrame(
-        np.bincount(cell_of_row[cell_of_row >= 0], minlength=shape[0] * shape[1]).reshape(shape),
+        np.bincount(flat, minlength=shape[0] * shape[1]).reshape(shape),
         index=labels.categories.astype(str),
         columns=sides.categories.astype(str),
     )
-    cells = _telling_cells(counts, cell_of_row, np.random.default_rng(seed))
-    return Profile(shortcut, counts.loc[counts.any(axis=1), counts.any(axis=0)], cells, moving)
-
-
-def _telling_cells(
-    counts: pd.DataFrame, cell_of_row: Ints, rng: np.random.Generator
-) -> tuple[Cell, ...]:
-    lift = _lift(counts).to_numpy().ravel()
-    filled = np.flatnonzero(lift > 0)
-    order = filled[np.argsort(lift[filled], kind="stable")]
+    rng = np.random.default_rng(seed)
     cells = []
-    for cell in [*order[:_RARE_CELLS], *order[_RARE_CELLS:][-_COMMON_CELLS:]]:
-        rows = np.flatnonzero(cell_of_row == cell)
+    for label, chosen, rare in _telling_cells(counts):
+        rows = np.flatnonzero((labels.codes == label) & np.isin(sides.codes, chosen))
         examples = np.sort(rng.choice(rows, min(_EXAMPLES, len(rows)), replace=False)).tolist()
-        label, side = divmod(cell, counts.shape[1])
-        rare = bool(lift[cell] < _RARE)
-        cells.append(Cell(counts.index[label], counts.columns[side], len(rows), rare, (*examples,)))
-    return tuple(cells)
+        side = name_sides(counts.columns[chosen])
+        cells.append(Cell(counts.index[label], side, len(rows), rare, tuple(examples)))
+    filled = counts.loc[counts.any(axis=1), counts.any(axis=0)]
+    return Profile(shortcut, filled, tuple(cells), moving)
+
+
+def name_sides(sides: pd.Index) -> str:
+    """A label's rare sides are told as one, since with many classes each has a row or none."""
+    return str(sides[0]) if len(sides) == 1 else "unusual"
+
+
+def _telling_cells(counts: pd.DataFrame) -> list[tuple[int, Ints, bool]]:
+    """For a few labels: first the sides that each is seldom on, then the one that it favours."""
+    rows, lift = counts.to_numpy(), _lift(counts).where(counts > 0).to_numpy()
+    rare = lift < _RARE
+    against = (rows * rare).sum(axis=1)
+    # Labels with enough rare rows to show come first, and of those the ones with the fewest.
+    order = np.lexsort((-rows.sum(axis=1), against, -np.minimum(against, _EXAMPLES)))
+    seldom, favoured = [], []
+    for label in order[rows[order].any(axis=1)][:_LABELS_SHOWN]:
+        least, most = np.nanargmin(lift[label]), np.nanargmax(lift[label])
+        if against[label]:
+            seldom.append((label, np.flatnonzero(rare[label]), True))
+        elif least != most:
+            seldom.append((label, np.array([least]), False))
+        favoured.append((label, np.array([most]), False))
+    return seldom + favoured
 
 
 def _lift(counts: pd.DataFrame) -> pd.DataFrame:
