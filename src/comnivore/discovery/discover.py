@@ -1,19 +1,20 @@
 """From a table to a fused graph and a verdict per feature."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from comnivore.arrays import Bools
 from comnivore.discovery.result import Discovery, Verdict
-from comnivore.discovery.screening import MOST_FEATURES, Screening, screen
+from comnivore.discovery.screening import Screening, screen
 from comnivore.discovery.variables import Variables, gather_variables
 from comnivore.discovery.verdicts import Judge, collect_claims
 from comnivore.errors import InputError
 from comnivore.fusion.fuse import DEFAULT_FUSION, Fused, Fusion, check_fusion, fuse
-from comnivore.fusion.knowledge import Knowledge
+from comnivore.fusion.knowledge import Knowledge, check_knowledge
 from comnivore.limits import check_limit
 from comnivore.voters.ballot import cast_votes
 from comnivore.voters.registry import INVARIANCE_VOTERS
@@ -51,31 +52,24 @@ def discover(
     """
     check_fusion(fusion)
     variables = gather_variables(table, label, environments, nuisance)
-    if knowledge is not None:
-        knowledge.check(variables.names)
+    check_knowledge(knowledge, variables.names)
     screening = _screen(variables, knowledge, seed)
-    kept = np.ones(len(variables.names), dtype=bool) if screening is None else screening.kept
-    names = tuple(name for name, keep in zip(variables.names, kept, strict=True) if keep)
-    votes = _vote(variables, kept, voters, seed)
+    names = tuple(compress(variables.names, screening.kept))
+    votes = _vote(variables, screening.kept, voters, seed)
     fused = fuse_table_votes(votes, names, fusion, knowledge, seed)
-    unseen = _unseen(votes, names)
-    result = Discovery.of(fused, names, votes, notes=_notes(unseen, screening))
+    untested = _untested(votes, names)
+    result = Discovery.of(fused, names, votes, notes=_notes(untested, screening.kept))
     if variables.label is None:
         if not fused.voters:
             reasons = "; ".join(f"{voter}: {why}" for voter, why in result.abstentions.items())
             raise InputError(f"No voter could give a graph ({reasons}).")
         return result
-    judge = Judge(
-        fused, votes, names, variables.label, variables.nuisances, knowledge or Knowledge()
-    )
-    verdicts = {name: judge.verdict(i) for i, name in enumerate(names)}
-    verdicts |= _without_evidence(verdicts, unseen, variables) | _screened_out(variables, screening)
-    given = {variables.label, *variables.nuisances}
+    judge = Judge(fused, votes, names, variables.label, variables.nuisances, knowledge)
     return replace(
         result.among(variables.names),
         label=variables.label,
         nuisances=variables.nuisances,
-        features=tuple(verdicts[name] for name in variables.names if name not in given),
+        features=tuple(_verdicts(judge, variables, screening, untested)),
         claims=collect_claims(votes, names, variables.label),
     )
 
@@ -98,14 +92,14 @@ def fuse_table_votes(
     )
 
 
-def _screen(variables: Variables, knowledge: Knowledge | None, seed: int) -> Screening | None:
+def _screen(variables: Variables, knowledge: Knowledge | None, seed: int) -> Screening:
     width = len(variables.names)
     if variables.label is None:
         check_limit(width, MOST_NODES, "The table", "columns", "Name a label to screen them.")
-        return None
+        return Screening(np.ones(width, dtype=bool), np.zeros(width))
     check_limit(width, MOST_SCREENED, "The table", "columns")
     always = {variables.label, *variables.nuisances, *(knowledge.names() if knowledge else ())}
-    return screen(variables, always, seed) if width - len(always) > MOST_FEATURES else None
+    return screen(variables, always, seed)
 
 
 def _vote(variables: Variables, kept: Bools, voters: Sequence[Any] | None, seed: int) -> list[Vote]:
@@ -138,7 +132,7 @@ def _cut_down(vote: Vote, kept: Bools) -> Vote:
     return replace(vote, **arrays)
 
 
-def _unseen(votes: Sequence[Vote], names: Sequence[str]) -> list[str]:
+def _untested(votes: Sequence[Vote], names: Sequence[str]) -> list[str]:
     """The variables on which no voter had anything to say."""
     seen = np.zeros(len(names), dtype=bool)
     for vote in votes:
@@ -147,42 +141,35 @@ def _unseen(votes: Sequence[Vote], names: Sequence[str]) -> list[str]:
     return [names[i] for i in np.flatnonzero(~seen)]
 
 
-def _without_evidence(
-    verdicts: dict[str, Verdict], unseen: Sequence[str], variables: Variables
-) -> dict[str, Verdict]:
-    """Having no edge shows nothing where no voter could look for one."""
-    amended = {}
-    for name in verdicts if variables.label in unseen else unseen:
-        if variables.frame[name].nunique() < 2:
-            amended[name] = Verdict(name, "unrelated", 1.0, "It never varies.")
-        elif verdicts[name].verdict == "unrelated":
-            amended[name] = Verdict(name, "undecided", 0.5, "No voter could test it.")
-    return amended
-
-
-def _screened_out(variables: Variables, screening: Screening | None) -> dict[str, Verdict]:
-    if screening is None:
-        return {}
-    verdicts = {}
-    for i in np.flatnonzero(~screening.kept):
-        name, related = variables.names[i], float(screening.related[i])
-        if related > 0.5:
-            reason = "It goes with the label, but stronger columns filled the graph."
-            verdicts[name] = Verdict(name, "undecided", related, reason)
+def _verdicts(
+    judge: Judge, variables: Variables, screening: Screening, untested: Sequence[str]
+) -> Iterator[Verdict]:
+    """The graph's verdicts, except where the lack of an edge proves nothing."""
+    nodes = np.cumsum(screening.kept) - 1
+    for name, node, kept, related in zip(
+        variables.names, nodes, screening.kept, screening.related.tolist(), strict=True
+    ):
+        if name == variables.label or name in variables.nuisances:
+            continue
+        unrelated = Verdict(name, "unrelated", 1 - related, "Screening found no tie to the label.")
+        verdict = judge.verdict(node) if kept else unrelated
+        if verdict.verdict != "unrelated":
+            yield verdict
+        elif name in untested and variables.frame[name].nunique() < 2:
+            yield Verdict(name, "unrelated", 1.0, "It never varies.")
+        elif name in untested or variables.label in untested:
+            yield Verdict(name, "undecided", 0.5, "No voter could test it.")
+        elif related > 0.5 and not (kept and judge.explains(node)):
+            why = "the graph does not show how" if kept else "stronger columns filled the graph"
+            yield Verdict(name, "undecided", related, f"It goes with the label, but {why}.")
         else:
-            reason = "Screening found no tie to the label."
-            verdicts[name] = Verdict(name, "unrelated", 1 - related, reason)
-    return verdicts
+            yield verdict
 
 
-def _notes(unseen: Sequence[str], screening: Screening | None) -> tuple[str, ...]:
+def _notes(untested: Sequence[str], kept: Bools) -> tuple[str, ...]:
     notes = []
-    if screening is not None:
-        kept = f"{screening.kept.sum()} of {len(screening.kept)} columns"
-        notes.append(f"Screening kept {kept}; edges were not sought for the others.")
-    if unseen:
-        notes.append(
-            f"No voter could test these, as they vary too little or have too few "
-            f"values: {', '.join(unseen)}."
-        )
+    if not kept.all():
+        notes.append(f"Screening kept {kept.sum()} of {len(kept)} columns; the rest have no edges.")
+    if untested:
+        notes.append(f"These vary too little, or in too few rows, to test: {', '.join(untested)}.")
     return tuple(notes)

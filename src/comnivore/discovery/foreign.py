@@ -68,13 +68,7 @@ def _from_causal_learn(graph: Any) -> Graph:
 
 
 def _named(marks: Marks, names: Any) -> Graph:
-    """Nodes that are numbered from 0, in whatever order, are positions."""
-    if names is None:
-        return Graph(marks)
-    names = list(names)
-    if set(names) == set(range(len(marks))):
-        return Graph(marks[np.ix_(*[np.argsort(names)] * 2)])
-    return Graph(marks, tuple(map(str, names)))
+    return Graph(marks, None if names is None else tuple(map(str, names)))
 
 
 def _read_matrix(given: Any, subject: str) -> Marks:

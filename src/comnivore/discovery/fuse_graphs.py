@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from comnivore.discovery.result import Discovery
 from comnivore.discovery.verdicts import Judge, collect_claims
 from comnivore.errors import InputError
 from comnivore.fusion.fuse import DEFAULT_FUSION, Fusion, fuse
-from comnivore.fusion.knowledge import Knowledge
+from comnivore.fusion.knowledge import Knowledge, check_knowledge
 from comnivore.voters.vote import Vote
 
 
@@ -42,6 +43,7 @@ def fuse_graphs(
     read = {str(voter): read_graph(graph, repr(voter)) for voter, graph in graphs.items()}
     nodes = _node_names(list(read.values())) if names is None else tuple(map(str, names))
     votes = [_as_vote(voter, graph, nodes) for voter, graph in read.items()]
+    check_knowledge(knowledge, nodes)
     known = knowledge and knowledge.matrices(nodes)
     fused = fuse(votes, len(nodes), fusion, known=known, seed=seed)
     result = Discovery.of(fused, nodes, votes)
@@ -49,27 +51,41 @@ def fuse_graphs(
         return result
     if (label := str(label)) not in nodes:
         raise InputError(f"The graphs have no node {label!r} to use as the label.")
-    judge = Judge(fused, votes, nodes, label, (), knowledge or Knowledge())
+    judge = Judge(fused, votes, nodes, label, (), knowledge)
     features = tuple(judge.verdict(i) for i, name in enumerate(nodes) if name != label)
     claims = collect_claims(votes, nodes, label)
     return replace(result, label=label, features=features, claims=claims)
 
 
 def _node_names(graphs: Sequence[Graph]) -> tuple[str, ...]:
-    """The names in order of first appearance, or else the positions."""
-    found = tuple(dict.fromkeys(name for graph in graphs for name in graph.names or ()))
-    return found or tuple(map(str, range(len(graphs[0].marks))))
+    """The names in order of first appearance; nodes that are only numbered go by number."""
+    named = [graph.names for graph in graphs if graph.names and not _numbered(graph.names)]
+    if named:
+        return tuple(dict.fromkeys(chain(*named)))
+    size = next((len(graph.marks) for graph in graphs if graph.names is None), 0)
+    numbers = {name for graph in graphs for name in graph.names or ()}
+    return tuple(sorted({*numbers, *map(str, range(size))}, key=int))
+
+
+def _numbered(names: Sequence[str]) -> bool:
+    return all(name.isdecimal() for name in names)
 
 
 def _as_vote(voter: str, graph: Graph, nodes: tuple[str, ...]) -> Vote:
-    own = graph.names or nodes
-    if len(set(own)) != len(graph.marks) or len(own) != len(graph.marks):
-        counts = f"{len(graph.marks)} nodes, where {len(set(own))} different ones are named"
-        raise InputError(f"{voter!r} has {counts}.")
-    for name in set(own) - set(nodes):
-        raise InputError(f"{voter!r} has a node {name!r} that is not among the names.")
-    block = np.ix_(*[[nodes.index(name) for name in own]] * 2)
+    block = np.ix_(*[_positions(voter, graph, nodes)] * 2)
     marks = np.zeros((len(nodes), len(nodes)), dtype=np.int8)
     covers = np.zeros(marks.shape, dtype=bool)
     marks[block], covers[block] = graph.marks, True
     return Vote(voter, marks, covers=covers)
+
+
+def _positions(voter: str, graph: Graph, nodes: tuple[str, ...]) -> list[int]:
+    own = graph.names or nodes
+    if not len(own) == len(set(own)) == len(graph.marks):
+        raise InputError(f"{voter!r} has {len(graph.marks)} nodes, for {len(set(own))} names.")
+    unknown = [name for name in own if name not in nodes]
+    if not unknown:
+        return [nodes.index(name) for name in own]
+    if _numbered(own) and max(map(int, own)) < len(nodes):
+        return list(map(int, own))
+    raise InputError(f"{voter!r} has a node {unknown[0]!r} that is not among the names.")

@@ -12,7 +12,7 @@ from comnivore.voters.statistics import TableStatistics, gather_statistics
 
 MOST_FEATURES = 32
 _MOST_CELLS = 10_000_000
-_FALSE_ALARMS = 0.2
+_FALSE_ALARMS = 0.05
 """How many unrelated columns may be expected to pass a test of all columns."""
 
 
@@ -28,14 +28,17 @@ class Screening:
 def screen(variables: Variables, always: Collection[str], seed: int) -> Screening:
     """Keep the columns that add most to a regression on the label, then the strongest alone.
 
-    The first kind finds causes that mask each other; the second, their causes and effects.
+    The first kind finds causes that mask each other; the second, their causes and effects. A
+    table that is narrow enough keeps every column.
     """
     assert variables.label is not None
     statistics = gather_statistics(variables.frame, variables.environments, seed=seed)
     regression = _Regression(statistics, variables.names.index(variables.label))
     given = np.isin(variables.names, list(always))
     alone, related = regression.strength(), regression.probability()
-    chosen = np.zeros(len(given), dtype=bool)
+    if (~given).sum() <= MOST_FEATURES:
+        return Screening(np.ones_like(given), related)
+    chosen = np.zeros_like(given)
     while chosen.sum() < MOST_FEATURES:
         strength = np.where(given | chosen, 0, regression.strength())
         best = int(np.argmax(strength))
@@ -66,9 +69,10 @@ class _Regression:
         return np.asarray(self._chi_square() / self._critical)
 
     def probability(self) -> Floats:
-        """The same evidence as a posterior probability, by the Bayesian information criterion."""
+        """The same evidence by the BIC, where one of all the variables is expected to be tied."""
         rows = np.mean([len(sample) for sample in self._samples])
-        return np.asarray(expit((self._chi_square() - self._freedom * np.log(rows)) / 2))
+        evidence = (self._chi_square() - self._freedom * np.log(rows)) / 2
+        return np.asarray(expit(evidence - np.log(len(evidence))))
 
     def adjust_for(self, variable: int) -> None:
         for sample in self._samples:

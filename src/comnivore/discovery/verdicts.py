@@ -32,10 +32,10 @@ class Judge:
         names: Sequence[str],
         label: str,
         nuisances: Sequence[str],
-        knowledge: Knowledge,
+        knowledge: Knowledge | None,
     ) -> None:
         self._names, self._label = names, names.index(label)
-        self._trusted, self._distrusted = knowledge.features(names)
+        self._trusted, self._distrusted = (knowledge or Knowledge()).features(names)
         self._linked = fused.linked
         self._moves = _share_that_moves(votes, len(names))
         self._has_nuisance = bool(nuisances)
@@ -47,6 +47,7 @@ class Judge:
         self._effects = _follow(directed, [self._label])
         self._maybe_causes = _follow(either.T, [self._label])
         self._maybe_effects = _follow(either, [self._label])
+        self._relatives = _follow(either, np.flatnonzero(self._maybe_causes.probability).tolist())
         # A nuisance is often measured from the features, so its own edges count either way.
         starts = [names.index(name) for name in nuisances]
         directed[starts] = np.maximum(either, either.T)[starts]
@@ -56,6 +57,10 @@ class Judge:
     def verdict(self, feature: int) -> Verdict:
         name = self._names[feature]
         return (name not in self._trusted and self._shortcut(feature)) or self._role(feature)
+
+    def explains(self, feature: int) -> bool:
+        """Whether the graph has a path along which the feature would go with the label."""
+        return bool(self._relatives.probability[feature])
 
     def _shortcut(self, feature: int) -> Verdict | None:
         name = self._names[feature]

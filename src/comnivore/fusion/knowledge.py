@@ -33,11 +33,6 @@ class Knowledge:
         ends = [end for edge in (*self.required, *self.forbidden) for end in edge]
         return {str(name) for name in (*ends, *_listed(self.trusted), *_listed(self.distrusted))}
 
-    def check(self, names: Sequence[str]) -> None:
-        """Refuse unknown names and contradictions."""
-        self.matrices(names)
-        self.features(names)
-
     def matrices(self, names: Sequence[str]) -> tuple[Bools, Bools]:
         """The required and the forbidden arrows."""
         required, forbidden = _matrix(self.required, names), _matrix(self.forbidden, names)
@@ -56,6 +51,15 @@ class Knowledge:
         for name in sorted(trusted & distrusted):
             raise InputError(f"The feature {name!r} is both trusted and distrusted.")
         return trusted, distrusted
+
+
+def check_knowledge(knowledge: object, names: Sequence[str]) -> None:
+    """Refuse unknown names and contradictions."""
+    if isinstance(knowledge, Knowledge):
+        knowledge.matrices(names)
+        knowledge.features(names)
+    elif knowledge is not None:
+        raise InputError(f"Give what you know as a comnivore.Knowledge, not as {knowledge!r}.")
 
 
 def _listed(given: Collection[Hashable]) -> Collection[Hashable]:

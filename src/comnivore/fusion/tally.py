@@ -83,7 +83,7 @@ class Weights:
 
 def count_votes(votes: Sequence[Vote], size: int) -> Tally:
     """A vote on all rows at once is repeated in every environment."""
-    graphs = [vote for vote in votes if vote.marks is not None]
+    graphs = [vote for vote in votes if _speaks_of_edges(vote)]
     voters = list(dict.fromkeys(vote.voter for vote in graphs))
     environments = list(dict.fromkeys(v.environment for v in graphs if v.environment is not None))
     first, second = pairs(size)
@@ -97,6 +97,11 @@ def count_votes(votes: Sequence[Vote], size: int) -> Tally:
         where = slice(None) if vote.environment is None else environments.index(vote.environment)
         claims[voters.index(vote.voter), where] = said
     return Tally(size, tuple(voters), claims)
+
+
+def _speaks_of_edges(vote: Vote) -> bool:
+    only_moves = vote.moves is not None and vote.covers is not None and not vote.covers.any()
+    return vote.marks is not None and not only_moves
 
 
 def _adjacency(marks: Marks) -> Bools:

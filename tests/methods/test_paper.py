@@ -1,0 +1,59 @@
+import numpy as np
+import pytest
+
+from benchmarks.simulated_tables import Sites
+from comnivore.data.arguments import as_inputs, as_training_set
+from comnivore.methods.paper import fit_paper
+from comnivore.methods.settings import Settings
+from comnivore.storage.folder import load_model, save_model
+
+QUICK = ("pc", "ges", "iamb")
+
+
+def fit(features, y, method="comnivore-v", voters=QUICK, environments=None, **settings):
+    training = as_training_set(features, y, task="classify", environments=environments)
+    return fit_paper(training, Settings(method=method, voters=voters, **settings))
+
+
+def embeddings(sign, seed, repeats):
+    """Blocks of features: three causes, an effect whose sign is `sign`, and noise."""
+    rng = np.random.default_rng(seed)
+    sources = rng.laplace(size=(1000, 5))
+    y = (sources[:, :3].sum(axis=1) + rng.normal(size=1000) > 0).astype(int)
+    sources[:, 3] += 4 * sign * y
+    return np.repeat(sources, repeats, axis=1) + 0.2 * rng.normal(size=(1000, 5 * repeats)), y
+
+
+@pytest.mark.parametrize("method", ["comnivore-g", "comnivore-v"])
+def test_a_table_s_model_reads_only_the_causes(method):
+    train, new_site = Sites(stable=0, noise=1, rows=700).draw(0)
+    features = train.drop(columns=["label", "site"])
+    model, findings = fit(features, train["label"], method, (), train["site"])
+    predicted = model.predict(as_inputs(new_site.filter(like="cause"))).argmax(axis=1)
+    assert np.mean(predicted == new_site["label"]) > 0.7
+    assert len(findings.discovery.voters) == 9
+
+
+@pytest.mark.parametrize(("nodes", "repeats"), [(None, 1), (None, 30), ("ica", 30)])
+def test_embeddings_survive_a_reversed_effect_and_a_save(nodes, repeats, tmp_path):
+    model, _ = fit(*embeddings(1, 0, repeats), nodes=nodes)
+    save_model(tmp_path / "model", model, {})
+    features, y = embeddings(-1, 1, repeats)
+    predicted = load_model(tmp_path / "model").predict(as_inputs(features))
+    assert np.mean(predicted.argmax(axis=1) == y) > (0.7 if nodes else 0.8)
+
+
+def test_with_no_cause_everything_is_kept():
+    features, y = embeddings(1, 0, repeats=1)
+    model, findings = fit(features[:, 3:], y)
+    assert "every feature was kept" in findings.notes[0]
+    assert np.mean(model.predict(as_inputs(features[:, 3:])).argmax(axis=1) == y) > 0.85
+
+
+def test_images_go_through_each_candidate_set():
+    rng = np.random.default_rng(0)
+    y = np.arange(60) % 2
+    images = rng.integers(0, 80, (60, 8, 8, 3), dtype=np.uint8)
+    images[y == 1, :4] += 170
+    model, _ = fit(list(images), y, encoders=("pixels",), views=("original", "bw"))
+    assert np.array_equal(model.predict(as_inputs(list(images))).argmax(axis=1), y)
