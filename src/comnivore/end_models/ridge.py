@@ -4,9 +4,9 @@ One matrix of second moments per fold holds all that is needed, so rows are read
 and each further setting costs one small solve.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 from scipy import linalg
@@ -78,8 +78,9 @@ def _partial_covariance(covariance: Floats, d: int, t: int) -> Floats:
     return np.asarray(partial[:d] @ (axes[:, varies] / np.sqrt(variances[varies])))
 
 
-def block_moments(features: Floats, rest: Floats, weights: Floats) -> Floats:
+def block_moments(block: tuple[Floats, Floats, Floats]) -> Floats:
     """The sum over a block of rows of each one's weighted outer product."""
+    features, rest, weights = block
     stacked = np.hstack([features, rest, np.ones((len(rest), 1))], dtype=np.float32)
     stacked *= np.sqrt(weights, dtype=np.float32)[:, None]
     return stacked.T @ stacked
@@ -102,21 +103,20 @@ class FoldedRidge:
         nuisances: Floats,
         weights: Floats,
         folds: Ints,
+        mapper: Callable[..., Iterable[Floats]] = map,
     ) -> "FoldedRidge":
         """`expand` gives the features of the rows whose indices it is passed."""
         rest = np.hstack([targets, nuisances], dtype=np.float32)
-        sums = [
-            sum(
-                block_moments(expand(block), rest[block], weights[block]).astype(np.float64)
-                for block in in_blocks(np.flatnonzero(folds == fold))
-            )
-            for fold in range(folds.max() + 1)
-        ]
-        matrix = np.sum(sums, axis=0)
+        blocks = [b for fold in np.unique(folds) for b in in_blocks(np.flatnonzero(folds == fold))]
+        moments = mapper(block_moments, ((expand(b), rest[b], weights[b]) for b in blocks))
+        sums: dict[int, Floats] = {}
+        for block, moment in zip(blocks, moments, strict=True):
+            sums[folds[block[0]]] = np.add(moment, sums.get(folds[block[0]], 0), dtype=np.float64)
+        matrix = reduce(np.add, sums.values())
         shape = len(matrix) - rest.shape[1] - 1, targets.shape[1]
         whole = Moments(matrix, *shape)
         effective = float(weights.sum() ** 2 / (weights @ weights))
-        return cls(whole, [whole - Moments(np.asarray(fold), *shape) for fold in sums], effective)
+        return cls(whole, [whole - Moments(fold, *shape) for fold in sums.values()], effective)
 
     def solve(self, ridge: float, penalties: Sequence[float]) -> Floats:
         """Coefficients of shape (folds, penalties, features + 1, targets)."""

@@ -15,6 +15,7 @@ from comnivore.data.inputs import Inputs
 from comnivore.data.training_set import TrainingSet
 from comnivore.errors import InputError
 from comnivore.methods.settings import Settings
+from comnivore.nuisances.properties import COLOUR
 from comnivore.words.embedding import reads_words
 
 ORIGINAL = "original"
@@ -67,6 +68,8 @@ def fit_image_featurizer(
         named = [(each, view) for each in settings.encoders for view in _default_views(each)]
         plain = settings.method == "erm"
         pairs = [pair for pair in named or _DEFAULT_PAIRS if not plain or pair[1] == ORIGINAL]
+        if not plain and COLOUR in {word.strip().casefold() for word in settings.avoid}:
+            pairs = [*pairs, *((encoder, _in_grey(view)) for encoder, view in pairs)]
     return fit_image_features(inputs.rows, pairs, precision=settings.precision), tuple(notes)
 
 
@@ -92,6 +95,10 @@ def _fit_view(view: Any, settings: Settings, training: TrainingSet | None, notes
 def _default_views(encoder: Any) -> tuple[str, ...]:
     """Finding the subject takes a pretrained model, which the user may be doing without."""
     return ORIGINAL, SUBJECT if _is_pretrained(encoder) else "bw"
+
+
+def _in_grey(view: str) -> str:
+    return {ORIGINAL: "grayscale", SUBJECT: f"{SUBJECT}+grayscale"}.get(view, view)
 
 
 def _is_pretrained(encoder: Any) -> bool:

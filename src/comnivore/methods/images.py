@@ -1,7 +1,8 @@
 """The default method, and ordinary training, on images."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from comnivore.arrays import Floats
 from comnivore.candidates.images.candidate_set import CandidateSet
@@ -38,8 +39,9 @@ def fit_images(training: TrainingSet, settings: Settings) -> tuple[Model, Findin
     """Encode the candidate sets, measure the nuisances beside them, and hand both over."""
     with stage("encoding"):
         featurizer, notes = fit_image_featurizer(training.inputs, settings, training)
-        probes = _Probes.beside(featurizer.sets, training, settings)
-        everything = ImageFeatures(tuple({s.name: s for s in (*featurizer.sets, *probes)}.values()))
+        probes = None if settings.method == "erm" else _probes(featurizer.sets, training, settings)
+        sets = filter(None, (*featurizer.sets, *(probes or ())))
+        everything = ImageFeatures(tuple({each.name: each for each in sets}.values()))
         encoded = everything.transform(training.inputs.rows)
     whole = tuple(each.name for each in featurizer.sets if not each.view.steps)
     candidates = Candidates(
@@ -48,7 +50,7 @@ def fit_images(training: TrainingSet, settings: Settings) -> tuple[Model, Findin
         ordinary=whole or tuple(featurizer.names),
         notes=notes,
     )
-    if settings.method != "erm":
+    if probes is not None:
         with stage("nuisances"):
             candidates = _with_nuisances(candidates, probes, encoded, featurizer.sets)
         if probes.words is not None:
@@ -57,37 +59,29 @@ def fit_images(training: TrainingSet, settings: Settings) -> tuple[Model, Findin
     return fit_robust(training, settings, candidates)
 
 
-@dataclass(frozen=True)
-class _Probes:
+class _Probes(NamedTuple):
     """The sets that are encoded to measure nuisances, whether or not the model reads them."""
 
-    properties: CandidateSet | None = None
-    background: CandidateSet | None = None
-    words: CandidateSet | None = None
+    properties: CandidateSet
+    background: CandidateSet | None
+    words: CandidateSet | None
 
-    @classmethod
-    def beside(
-        cls, sets: Sequence[CandidateSet], training: TrainingSet, settings: Settings
-    ) -> "_Probes":
-        if settings.method == "erm":
-            return cls()
-        images, original = training.inputs.rows, Chain(ORIGINAL, ())
-        properties = CandidateSet(Properties(2 * Pixels.suited_to(images).side), original)
-        background = None
-        if masks := [s.mask for each in sets for s in each.view.steps if isinstance(s, Subject)]:
-            encoder = getattr(masks[0], "encoder", sets[0].encoder)
-            background = CandidateSet(encoder, Chain(BACKGROUND, (Background(masks[0]),)))
-        readers = [
-            each.encoder
-            for each in sets
-            if isinstance(each.encoder, Pretrained) and reads_words(each.encoder.name)
-        ]
-        if not readers and (_words_to_avoid(settings) or settings.captioner):
-            readers = [Pretrained.find(SIGLIP, settings.precision)]
-        return cls(properties, background, CandidateSet(readers[0], original) if readers else None)
 
-    def __iter__(self):  # type: ignore[no-untyped-def]
-        return filter(None, (self.properties, self.background, self.words))
+def _probes(sets: Sequence[CandidateSet], training: TrainingSet, settings: Settings) -> _Probes:
+    original = Chain(ORIGINAL, ())
+    properties = CandidateSet(Properties(2 * Pixels.suited_to(training.inputs.rows).side), original)
+    background = None
+    if masks := [s.mask for each in sets for s in each.view.steps if isinstance(s, Subject)]:
+        encoder = getattr(masks[0], "encoder", sets[0].encoder)
+        background = CandidateSet(encoder, Chain(BACKGROUND, (Background(masks[0]),)))
+    readers = [
+        each.encoder
+        for each in sets
+        if isinstance(each.encoder, Pretrained) and reads_words(each.encoder.name)
+    ]
+    if not readers and (_words_to_avoid(settings) or settings.captioner):
+        readers = [Pretrained.find(SIGLIP, settings.precision)]
+    return _Probes(properties, background, CandidateSet(readers[0], original) if readers else None)
 
 
 def _with_nuisances(

@@ -29,3 +29,6 @@ class Nuisance:
     """Words or phrases that describe it; `keep` matches these too."""
     absent_from: tuple[str, ...] = ()
     """The candidate sets whose view removes it. A model on those alone needs no other remedy."""
+
+    def answers_to(self, name: str) -> bool:
+        return name.strip().casefold() in {each.casefold() for each in (self.name, *self.words)}

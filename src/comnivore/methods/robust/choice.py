@@ -1,6 +1,6 @@
 """The out-of-fold choice among candidate sets, kernel, weights, penalty and ridge."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -16,11 +16,13 @@ from comnivore.methods.robust.trials import Bench, Design, Trial
 _RIDGES = (0.03, 0.3, 3.0)
 _FIRST_RIDGE = 0.3
 _PENALTIES = (0.0, 3.0, 30.0)
+_FULL_PENALTY = 1000.0
 _AVERAGED = 3
 # A kernel costs more to fit and to run, so it must win by more than noise.
 _KERNEL_HANDICAP = 1.02
 # Inferred groups miss some of what a model that sees a shortcut makes of it.
 _EXPOSED_HANDICAP = 1.1
+_UNWEIGHTED_HANDICAP = 1.15
 
 
 @dataclass(frozen=True)
@@ -47,22 +49,30 @@ class Goal:
     def shortcuts(self) -> tuple[Suspect, ...]:
         return *self.balanced, *self.unopposed
 
+    @property
+    def needs_weights(self) -> bool:
+        """Weights on bands would skew a number, for which the penalty is the exact remedy."""
+        return bool(self.balanced) and self.task.numbers is None
+
     def take(self, rows: Ints) -> "Goal":
         kinds = (
             tuple(each.take(rows) for each in kind) for kind in (self.balanced, self.unopposed)
         )
         return Goal(self.task.take(rows), *kinds)
 
-    def predictions(self, scores: Floats) -> Floats:
-        """Calibrated probabilities, or standardised values, of the shape of the targets."""
+    def predictor(self, held_out: Floats) -> Callable[[Floats], Floats]:
+        """From scores to calibrated probabilities, or to standardised values."""
         if self.task.numbers is not None:
-            return scores
-        return calibrate(scores, self.task.y, self.weights).probabilities(scores)
+            return np.asarray
+        return calibrate(held_out, self.task.y, self.weights).probabilities
+
+    def predictions(self, held_out: Floats) -> Floats:
+        return self.predictor(held_out)(held_out)
 
     def loss(self, scores: Floats) -> float:
         """Squared error, half in the average group and half in the worst.
 
-        Worst-group accuracy itself moves in steps of one rare row, which is too coarse to choose by.
+        Worst-group accuracy itself moves in steps of one rare row: too coarse to choose by.
         """
         errors = ((self.predictions(scores) - self.task.targets) ** 2).sum(axis=1)
         worst = group_means(errors, self.groups).max()
@@ -74,6 +84,10 @@ class Choice:
     """Every trial with its loss, the best first."""
 
     ranked: list[tuple[float, Trial]]
+
+    @classmethod
+    def of(cls, scored: Iterable[tuple[float, Trial]]) -> "Choice":
+        return cls(sorted(scored, key=_loss))
 
     @property
     def best(self) -> Trial:
@@ -91,26 +105,18 @@ class Choice:
 
 def choose(bench: Bench, goal: Goal, options: Sequence[tuple[str, ...]]) -> Choice:
     """Compare the `options` for candidate sets by linear models, then refine the best two."""
-    first = (
-        [
-            min(
-                _try(bench, goal, Design(sets, balanced=bool(goal.balanced)), [_FIRST_RIDGE]),
-                key=_loss,
-            )
-            for sets in options
-        ]
-        if len(options) > 2
-        else []
-    )
-    leaders = [trial.design.sets for _, trial in sorted(first, key=_loss)[:2]] or options
-    designs = [Design(sets, balanced=bool(goal.balanced)) for sets in leaders]
+    designs = [Design(sets, balanced=goal.needs_weights) for sets in options]
+    first = []
+    if len(designs) > 2:
+        first = [min(_try(bench, goal, each, [_FIRST_RIDGE]), key=_loss) for each in designs]
+        designs = [trial.design for _, trial in sorted(first, key=_loss)[:2]]
     designs += [replace(each, kernel=True) for each in designs if bench.suits_kernel(each.sets)]
     ranked = [scored for design in designs for scored in _try(bench, goal, design, _RIDGES)]
-    if goal.balanced:
+    if goal.needs_weights:
         unweighted = replace(min(ranked, key=_loss)[1].design, balanced=False)
         ranked += _try(bench, goal, unweighted, _RIDGES)
-    ranked += [scored for scored in first if scored[1].design.sets not in leaders]
-    return Choice(sorted(ranked, key=_loss))
+    ranked += [scored for scored in first if scored[1].design not in designs]
+    return Choice.of(ranked)
 
 
 def _try(
@@ -118,11 +124,12 @@ def _try(
 ) -> list[tuple[float, Trial]]:
     exposed = any(not set(design.sets) <= set(s.nuisance.absent_from) for s in goal.shortcuts)
     penalties = _PENALTIES if goal.shortcuts else _PENALTIES[:1]
-    if goal.unopposed:
-        penalties = penalties[-1:]
+    if goal.unopposed or (goal.balanced and not goal.needs_weights):
+        penalties = (_FULL_PENALTY,)
     elif exposed and not design.balanced:
         penalties = penalties[1:]
     handicap = _KERNEL_HANDICAP**design.kernel * _EXPOSED_HANDICAP**exposed
+    handicap *= _UNWEIGHTED_HANDICAP ** (goal.needs_weights and not design.balanced)
     trials = bench.run(design, goal.task, ridges, penalties, goal.shortcuts, goal.weights)
     return [(handicap * goal.loss(trial.scores), trial) for trial in trials]
 

@@ -30,6 +30,9 @@ def describe_cases(cases: Sequence[Case], y: Ints, chosen: Trial, cost: str) -> 
     """The shortcuts that were acted on, and then the suspects that the user may wonder about."""
     acted = [case for case in cases if case.ruling in ACTED_ON]
     others = [case for case in cases if case.ruling not in ACTED_ON and _is_notable(case, y)]
+    if any(case.ruling == "unopposed" for case in acted):
+        # Ordinary training is then right on nearly every row, which clears no other suspect.
+        others = [case for case in others if case.ruling != "not relied on"]
     return [
         Shortcut(
             name=case.suspect.nuisance.name,
@@ -41,6 +44,15 @@ def describe_cases(cases: Sequence[Case], y: Ints, chosen: Trial, cost: str) -> 
             words=case.suspect.nuisance.words,
         )
         for case in acted + others
+    ]
+
+
+def unmatched(keep: Sequence[str], suspects: Sequence[Suspect]) -> list[str]:
+    """A note for each name to keep that no suspect answers to, since it may be misspelt."""
+    return [
+        f"Nothing called {name!r} was suspected, so keeping it changes nothing."
+        for name in keep
+        if not any(suspect.nuisance.answers_to(name) for suspect in suspects)
     ]
 
 
@@ -108,7 +120,7 @@ def explain_by_graph(
 def _is_notable(case: Case, y: Ints) -> bool:
     """A direction that is no shortcut is just one of the things that the model reads."""
     source = case.suspect.nuisance.source
-    if case.ruling == "kept" or source in ("view", "phrase", "custom"):
+    if case.ruling == "kept" or case.suspect.nuisance.named or source in ("view", "phrase", "custom"):
         return True
     return source != "direction" and case.suspect.strength(y) >= _WORTH_A_MENTION
 
@@ -121,18 +133,23 @@ def _outcome(case: Case) -> Outcome:
 def _reason(case: Case, chosen: Trial, cost: str) -> str:
     fails = f"Ordinary training gets {case.ordinary:.0%} of the rows that go against it right"
     remedy = _remedy(case.suspect, chosen)
+    ruling = "named" if case.ruling == "unopposed" and case.suspect.nuisance.named else case.ruling
     return {
         "named": f"As you asked, {remedy}. {cost}",
         "mended": f"{fails}, so {remedy}.",
         "moves": f"Its tie to the label differs between environments, so {remedy}. {cost}",
         "unopposed": f"The label can be told without it, so {remedy}. {cost}",
         "essential": (
-            f"Left alone, since it seems to be part of what the label means: even a model kept "
-            f"from it gets only {case.remedied:.0%} of the rows that go against it right."
+            "Left alone, since it seems to be part of what the label means: the rows that go "
+            "against it stay hard even for a model that is kept from it."
         ),
         "not relied on": "Left alone, since ordinary training does about as well against it.",
+        "untested": (
+            "Left alone, since nothing in the data tells it from the label. The model may well "
+            "rely on it: add rows that go against it."
+        ),
         "kept": "Left alone, as you asked.",
-    }[case.ruling]
+    }[ruling]
 
 
 def _remedy(suspect: Suspect, chosen: Trial) -> str:

@@ -15,6 +15,7 @@ from comnivore.methods.robust.explanation import (
     describe_cost,
     explain_by_graph,
     list_trials,
+    unmatched,
     why_chosen,
 )
 from comnivore.methods.robust.groups import name_groups
@@ -23,6 +24,7 @@ from comnivore.methods.robust.lineup import line_up
 from comnivore.methods.robust.refit import Refit, refit
 from comnivore.methods.robust.task import Task
 from comnivore.methods.robust.trials import Bench
+from comnivore.methods.robust.validation import rank_again
 from comnivore.methods.settings import Settings
 from comnivore.nuisances.directions import within_class_nodes
 from comnivore.progress import stage
@@ -35,9 +37,16 @@ def fit_robust(
 ) -> tuple[Model, Findings]:
     """With the method "erm", stop at ordinary training."""
     task, sets = Task.of(training, settings.seed), candidates.sets
+
+    def _choose(bench: Bench, goal: Goal, options: Sequence[tuple[str, ...]]) -> Choice:
+        choice = choose(bench, goal, options)
+        if training.validation is None:
+            return choice
+        return rank_again(choice, bench, goal, candidates.featurizer, training.validation)
+
     with stage("ordinary training"):
         bench = Bench(sets, task, _bench_rows(task, settings.seed), settings.seed)
-        plain = choose(bench, Goal(bench.task), _combinations(candidates.ordinary))
+        plain = _choose(bench, Goal(bench.task), _combinations(candidates.ordinary))
         ordinary = refit(sets, bench, Goal(task), plain)
     if settings.method == "erm":
         return _model(candidates, plain, ordinary), Findings(held_out=ordinary.held_out)
@@ -52,7 +61,7 @@ def fit_robust(
     with stage("end model"):
         goal = Goal(task, *shortcuts_among(cases))
         sample_goal = goal.take(bench.rows)
-        choice = choose(bench, sample_goal, _options(candidates, goal))
+        choice = _choose(bench, sample_goal, _options(candidates, goal))
         changed = goal.shortcuts or choice.best.design != plain.best.design
         fitted = refit(sets, bench, goal, choice) if changed else ordinary
     with stage("discovery"):
@@ -75,7 +84,7 @@ def fit_robust(
         why_chosen=why_chosen(goal, choice),
         featurizer=candidates.featurizer,
         discovery=graph,
-        notes=candidates.notes,
+        notes=(*candidates.notes, *unmatched(settings.keep, suspects)),
     )
 
 

@@ -18,13 +18,15 @@ from comnivore.methods.robust.choice import Choice
 from comnivore.methods.robust.groups import balancing_weights
 from comnivore.methods.robust.suspects import Suspect
 from comnivore.methods.robust.trials import Bench, Design
+from comnivore.nuisances.directions import explained_variance
 from comnivore.nuisances.nuisance import Nuisance
 
-Ruling = Literal["named", "mended", "moves", "unopposed", "essential", "not relied on", "kept"]
+Ruling = Literal[
+    "named", "mended", "moves", "unopposed", "essential", "not relied on", "untested", "kept"
+]
 ACTED_ON: tuple[Ruling, ...] = ("named", "mended", "moves", "unopposed")
 
 _MOST_TRIALS = 6
-DEBUG = False
 _RIDGE = 1.0
 _PENALTY = 10.0
 _LEAST_GAIN = 0.04
@@ -104,17 +106,25 @@ class _Court:
             return Case(suspect, "kept")
         if not suspect.nuisance.named and any(suspect.follows(each, y) for each in self.kept):
             return None
-        case = Case(suspect, "named") if suspect.nuisance.named else self._weigh(suspect)
+        case = self._obey(suspect) if suspect.nuisance.named else self._weigh(suspect)
         if case.ruling not in ACTED_ON:
             return None if any(suspect.follows(each, y) for each in self.found) else case
         self.found.append(suspect)
         return case
 
+    def _obey(self, suspect: Suspect) -> Case:
+        if not self._lacks_counter_examples(suspect):
+            return Case(suspect, "named")
+        # With no view to remove it and no spread within a class to penalise, it is the label.
+        spread = (explained_variance(suspect.values, self.bench.task.y) < 0.9999).any()
+        return Case(suspect, "unopposed" if spread or suspect.nuisance.absent_from else "untested")
+
     def _weigh(self, suspect: Suspect) -> Case:
         y = self.bench.task.y
         unexplained = ~np.any([np.zeros(len(y), bool), *(s.against for s in self.found)], axis=0)
         along, against = suspect.comparison(y, unexplained)
-        case = Case(suspect, "not relied on")
+        untested = self._lacks_counter_examples(suspect)
+        case = Case(suspect, "untested" if untested else "not relied on")
         gap = (along - against) @ self.ordinary
         if self.trials_left and _is_clear(gap, against, ~self.ordinary):
             self.trials_left -= 1
@@ -142,20 +152,6 @@ class _Court:
         before, after = float(against @ ordinary), float(against @ remedied)
         gain, cost = after - before, along @ ordinary - along @ remedied
         ruling: Ruling = "essential"
-        if DEBUG:
-            print(
-                suspect.nuisance.name,
-                suspect.nuisance.words[:4],
-                "V%.2f n%d ord %.3f/%.3f rem %.3f/%.3f"
-                % (
-                    suspect.strength(task.y),
-                    (against > 0).sum(),
-                    along @ ordinary,
-                    before,
-                    along @ remedied,
-                    after,
-                ),
-            )
         if _is_clear(gain, against, remedied != ordinary):
             closes_gap = gain >= _GAP_CLOSED * (along @ ordinary - before)
             if closes_gap and self._regains(after, along @ ordinary) and cost < gain:
@@ -179,17 +175,11 @@ class _Court:
         apart = suspect.against.sum() < _FEW_ROWS or self._regains(
             against @ correct, along @ correct
         )
-        if DEBUG:
-            print(
-                "unopposed?",
-                suspect.strength(task.y),
-                suspect.against.sum(),
-                along @ correct,
-                against @ correct,
-                np.mean(weights * correct),
-                np.mean(weights * self.ordinary),
-            )
         return apart and self._regains(np.mean(weights * correct), np.mean(weights * self.ordinary))
+
+    def _lacks_counter_examples(self, suspect: Suspect) -> bool:
+        strong = suspect.strength(self.bench.task.y) >= _GIVES_LABEL_AWAY
+        return bool(strong and suspect.against.sum() < _FEW_ROWS)
 
     def _regains(self, accuracy: float, reference: float) -> bool:
         chance = 1 / len(self.bench.task.classes)
@@ -206,8 +196,7 @@ def _is_clear(difference: float, weights: Floats, counted: Bools) -> bool:
 
 def _is_kept(nuisance: Nuisance, keep: Sequence[str]) -> bool:
     """Whether `keep` has the nuisance's name or one of its words."""
-    spellings = {each.casefold() for each in (nuisance.name, *nuisance.words)}
-    kept = [name for name in keep if name.strip().casefold() in spellings]
+    kept = [name for name in keep if nuisance.answers_to(name)]
     if kept and nuisance.named and nuisance.source != "environment":
         raise InputError(f"{kept[0]!r} is both to be kept and to be avoided. Choose one.")
     return bool(kept)

@@ -7,6 +7,7 @@ import numpy as np
 
 from comnivore.arrays import Floats, Ints
 from comnivore.candidates.featurizer import Features
+from comnivore.candidates.workers import map_blocks
 from comnivore.end_models.calibration import calibrate
 from comnivore.end_models.end_model import EndModel
 from comnivore.end_models.linear import LinearModel
@@ -40,7 +41,7 @@ def refit(sets: Mapping[str, Features], bench: Bench, goal: Goal, choice: Choice
 
     weights = goal.weights if design.balanced else np.ones(len(task))
     nuisances = penalised_values(goal.shortcuts, len(task))
-    ridge = FoldedRidge.gather(expand, task.targets, nuisances, weights, task.folds)
+    ridge = FoldedRidge.gather(expand, task.targets, nuisances, weights, task.folds, map_blocks)
     by_fold = np.mean([ridge.solve(t.ridge, [t.penalty]) for t in choice.averaged], axis=0)
     whole = np.mean([ridge.solve_whole(t.ridge, t.penalty) for t in choice.averaged], axis=0)
     (scores,) = held_out_scores(expand, by_fold, task.folds)

@@ -1,9 +1,11 @@
 """The label as the default method sees it, for classes and numbers alike."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from comnivore.arrays import Floats, Ints
 from comnivore.data.folds import assign_folds
@@ -37,9 +39,12 @@ class Task:
     @property
     def targets(self) -> Floats:
         """What the end model regresses on: an indicator a class, or the standardised number."""
+        return self.targets_for(self.y if self.numbers is None else self.numbers)
+
+    def targets_for(self, labels: NDArray[Any]) -> Floats:
         if self.numbers is None:
-            return np.eye(len(self.classes), dtype=np.float32)[self.y]
-        return ((self.numbers - self.numbers.mean()) / (self.numbers.std() or 1))[:, None]
+            return np.eye(len(self.classes), dtype=np.float32)[labels]
+        return np.asarray((labels - self.numbers.mean()) / (self.numbers.std() or 1))[:, None]
 
     def take(self, rows: Ints) -> "Task":
         numbers = None if self.numbers is None else self.numbers[rows]

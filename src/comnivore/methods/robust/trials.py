@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 from scipy import sparse
@@ -39,6 +40,8 @@ class Trial:
     ridge: float
     penalty: float
     scores: Floats
+    coefficients: Floats
+    """The mean over the folds, of shape (features + 1, targets)."""
 
     def correct(self, y: Ints, weights: Floats) -> Bools:
         """Which rows it gets right, once calibrated for rows in the proportions of `weights`."""
@@ -93,14 +96,11 @@ class Bench:
         ridge = FoldedRidge.gather(
             features.__getitem__, task.targets, nuisances, weights, task.folds
         )
+        solved = np.concatenate([ridge.solve(each, penalties) for each in ridges], axis=1)
+        scores = held_out_scores(features.__getitem__, solved, task.folds)
         return [
-            Trial(design, strength, penalty, scores)
-            for strength in ridges
-            for penalty, scores in zip(
-                penalties,
-                held_out_scores(features.__getitem__, ridge.solve(strength, penalties), task.folds),
-                strict=True,
-            )
+            Trial(design, *setting, scores[i], solved[:, i].mean(axis=0))
+            for i, setting in enumerate(product(ridges, penalties))
         ]
 
 
