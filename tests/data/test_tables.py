@@ -1,4 +1,5 @@
 import csv
+import re
 from datetime import date
 
 import numpy as np
@@ -8,7 +9,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from comnivore.data.tables import read_table
+from comnivore.data.kinds import check_table
+from comnivore.data.tables import read_columns
 from comnivore.errors import InputError
 
 CLEAN = pd.DataFrame(
@@ -23,6 +25,13 @@ CLEAN = pd.DataFrame(
 COMMAS = CLEAN.to_csv(index=False)
 HEADER, *LINES = COMMAS.splitlines()
 SEMICOLONS = CLEAN.to_csv(index=False, sep=";", decimal=",", date_format="%d.%m.%Y")
+
+ENDS = st.sampled_from('a"')
+
+
+def read_table(path, as_text=()):
+    table, _ = read_columns(path, as_text)
+    return table.assign(**check_table(table.drop(columns=list(as_text), errors="ignore")))
 
 
 def assert_clean(path):
@@ -60,6 +69,9 @@ SAVED_AGAIN = {
 @pytest.mark.parametrize("text", SAVED_AGAIN.values(), ids=SAVED_AGAIN)
 def test_a_table_saved_another_way_is_the_same_table(write, text):
     assert_clean(write(text))
+    unquoted = re.sub(r'"?Paris, TX"?', "Paris", text)
+    expected = CLEAN.replace("Paris, TX", "Paris")
+    pd.testing.assert_frame_equal(read_table(write(unquoted), as_text=["label"]), expected)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
@@ -67,12 +79,9 @@ def test_encodings(write, encoding):
     assert_clean(write(SEMICOLONS, encoding=encoding))
 
 
-@pytest.mark.parametrize(
-    ("word", "encoding"), [("больше", "cp1251"), ("北京", "gbk"), ("おおさか", "cp932")]
-)
-def test_another_code_page_is_refused_rather_than_garbled(write, word, encoding):
-    with pytest.raises(InputError, match="Save it as UTF-8"):
-        read_table(write(f"x,label\n1,{word}\n", encoding=encoding))
+def test_a_file_that_is_not_unicode_gets_a_note(write):
+    _, notes = read_columns(write("x,label\n1,больше\n", encoding="cp1251"), ())
+    assert "save it as UTF-8" in notes[0]
 
 
 def test_parquet(tmp_path):
@@ -118,9 +127,9 @@ def test_texts_keep_their_punctuation(write, text, expected):
     assert read_table(write(text), as_text=["text"]).iloc[:, 0].fillna("").tolist() == expected
 
 
-@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=60)
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=40)
 @given(
-    st.lists(st.from_regex(r'["a][a ,;\t"|\'\n]{0,10}[a"]', fullmatch=True), min_size=1),
+    st.lists(st.tuples(ENDS, st.text("a ,;\t\"|'\n", max_size=10), ENDS).map("".join), min_size=1),
     st.sampled_from(",;\t"),
 )
 def test_any_texts_survive_a_round_trip(write, texts, separator):

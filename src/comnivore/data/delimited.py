@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import TextIO
 
 import chardet
+import pyarrow as pa
+import pyarrow.csv
 
 from comnivore import limits
 from comnivore.data.columns import name_key
@@ -14,14 +16,14 @@ from comnivore.data.grid import Row
 from comnivore.errors import InputError
 
 # Guesses between code pages go wrong on a few accents, so Excel's Western one is the only one.
-_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252")
-_NOT_WESTERN = re.compile(rb"[\xa1-\xff]{4}|(?:[\x81-\x83].){2}")
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
 _WITHIN_A_CELL = re.compile(
     r'"[^"]*"|(?<=[;\t])-?[\d.]+,\d+(?=[;\t\n])|(?<=\n)-?[\d.]+,\d+(?=[;\t])'
 )
 _SEPARATORS = "\t;,|"
 ONE_COLUMN = "\x1f"
 """The separator of a file that has none."""
+_WIDEST_PLAIN = 1_000
 _SAMPLE = 2**24
 _LONGEST_LINE = 4 * limits.TEXT_LENGTH
 
@@ -32,9 +34,7 @@ def find_encoding(path: Path) -> str:
     encoding = chardet.detect(sample, max_bytes=_SAMPLE, include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
         raise InputError(f"{path} is not a table. Give a CSV, TSV, Parquet or .xlsx file.")
-    if "1252" in encoding and _NOT_WESTERN.search(sample):
-        raise UnicodeError
-    return "utf-8" if encoding == "ascii" else encoding
+    return encoding
 
 
 def find_separator(path: Path, encoding: str) -> str:
@@ -79,6 +79,30 @@ def delimited_rows(path: Path, encoding: str, separator: str, quoted: bool = Tru
                 f"{path}, line {line}: a cell opens with a quotation mark that does not close "
                 'at its end. Put the whole cell in quotes, and write each " in it as "".'
             ) from None
+
+
+def plain_columns(path: Path, encoding: str, separator: str, first: Row) -> list[pa.Array] | None:
+    """The cells from the row `first` on, several times faster, if all are even and unquoted."""
+    if not 1 < len(first.cells) <= _WIDEST_PLAIN:
+        return None
+    names = list(map(str, range(len(first.cells))))
+    try:
+        with path.open("rb") as file:
+            table = pyarrow.csv.read_csv(
+                file,
+                pyarrow.csv.ReadOptions(
+                    skip_rows=first.line - 1,
+                    column_names=names,
+                    encoding=encoding,
+                    use_threads=False,
+                ),
+                pyarrow.csv.ParseOptions(delimiter=separator, quote_char=False),
+                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
+            )
+    except pa.ArrowInvalid:
+        return None
+    columns = [column.combine_chunks() for column in table.columns]
+    return None if any(b'"' in column.buffers()[2].to_pybytes() for column in columns) else columns
 
 
 class QuoteError(InputError):

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
@@ -27,8 +27,16 @@ class Row(NamedTuple):
     cells: list[str]
 
 
-def read_grid(path: Path, rows: Iterable[Row], notes: list[str]) -> pa.Table:
-    """Named columns of trimmed text, null where empty."""
+def read_grid(
+    path: Path,
+    rows: Iterable[Row],
+    notes: list[str],
+    read_plain: Callable[[Row], list[pa.Array] | None] = lambda _: None,
+) -> pa.Table:
+    """Named columns of trimmed text, null where empty.
+
+    `read_plain` may give the columns from a row on at one go, which spares reading `rows`.
+    """
     rows = _filled(path, rows)
     head = list(islice(rows, _HEAD_ROWS))
     start = _header_position(path, head)
@@ -37,11 +45,11 @@ def read_grid(path: Path, rows: Iterable[Row], notes: list[str]) -> pa.Table:
         notes.append(f"Took line {header.line} as the header, and left out what stands above it.")
     if _is_units_row(body):
         notes.append(f"Left out line {body.pop(0).line}, which gives units.")
-    width = len(header.cells)
-    cells = _cells(_records(path, chain(body, rows), header), width)
-    if len(cells) == 0:
+    columns = read_plain(body[0]) if body and len(body[0].cells) == len(header.cells) else None
+    columns = columns or _columns(_records(path, chain(body, rows), header), len(header.cells))
+    columns = _data_rows(columns, header)
+    if len(columns[0]) == 0:
         raise InputError(f"{path} has a header but no rows.")
-    columns = [cells.take(np.arange(place, len(cells), width)) for place in range(width)]
     table = _named(path, header, columns)
     if _ends_in_totals(table):
         notes.append("Left out the last row, which gives totals.")
@@ -98,7 +106,7 @@ def _is_units_row(body: Sequence[Row]) -> bool:
 
 
 def _records(path: Path, rows: Iterable[Row], header: Row) -> Iterator[list[str]]:
-    """Rows as wide as the header. Joined files repeat their header, which is no row."""
+    """Rows as wide as the header."""
     width = len(header.cells)
     named = max(place for place, name in enumerate(header.cells) if name.strip()) + 1
     for line, cells in rows:
@@ -111,17 +119,34 @@ def _records(path: Path, rows: Iterable[Row], header: Row) -> Iterator[list[str]
                     f"{header.line} has {named}. Add or remove a separator, or quote the cell."
                 )
             cells = cells[:width] + [""] * (width - len(cells))
-        if width == 1 or cells != header.cells:
-            yield cells
+        yield cells
 
 
-def _cells(records: Iterator[list[str]], width: int) -> pa.Array:
-    """All cells, row after row. Arrow holds them in a fifth of the memory that Python would."""
+def _columns(records: Iterator[list[str]], width: int) -> list[pa.Array]:
+    """Block by block, since Arrow holds cells in a fifth of the memory that Python would."""
     blocks = [pa.array([], pa.large_string())]
     while block := list(chain.from_iterable(islice(records, _BLOCK_CELLS // width))):
-        cells = pc.utf8_trim_whitespace(pa.array(block, pa.large_string()))
-        blocks.append(pc.if_else(pc.equal(cells, ""), None, cells))
-    return pa.concat_arrays(blocks)
+        blocks.append(pa.array(block, pa.large_string()))
+    cells = pa.concat_arrays(blocks)
+    return [cells.take(np.arange(place, len(cells), width)) for place in range(width)]
+
+
+def _data_rows(columns: list[pa.Array], header: Row) -> list[pa.Array]:
+    """Trimmed, and without empty rows or the header that joined files repeat."""
+    columns = [pc.utf8_trim_whitespace(column) for column in columns]
+    if len(columns) > 1:
+        for cells in ([""] * len(columns), [name.strip() for name in header.cells]):
+            columns = _without_row(columns, cells)
+    return [pc.if_else(pc.equal(column, ""), None, column) for column in columns]
+
+
+def _without_row(columns: list[pa.Array], cells: list[str]) -> list[pa.Array]:
+    same = pa.scalar(True)
+    for column, cell in zip(columns, cells, strict=True):
+        same = pc.and_(same, pc.equal(column, cell))
+        if not same.true_count:
+            return columns
+    return [column.filter(pc.invert(same)) for column in columns]
 
 
 def _named(path: Path, header: Row, columns: Sequence[pa.Array]) -> pa.Table:

@@ -1,6 +1,7 @@
 """A CSV, TSV, .xlsx or Parquet file as a data frame of numbers, dates and text."""
 
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,23 +19,15 @@ from comnivore.data.delimited import (
     delimited_rows,
     find_encoding,
     find_separator,
+    plain_columns,
 )
 from comnivore.data.grid import read_grid
-from comnivore.data.kinds import check_table
 from comnivore.data.numbers import CODE, Mark, number_readings
 from comnivore.data.workbook import workbook_rows
 from comnivore.errors import InputError
 
 _OTHER_FORMATS = (".xls", ".xlsb", ".ods", ".numbers", ".json", ".jsonl", ".zip", ".gz", ".npy")
 _PLAIN_MARK = r"^-?(0{0}\d+|\d{{4,}}{0}\d+|\d+{0}(\d\d?|\d{{4,}})|\d+({1}\d{{3}})+{0}\d+)(e.*)?$"
-
-
-def read_table(path: str | Path, as_text: Iterable[str] = ()) -> pd.DataFrame:
-    """The whole table, checked. The columns `as_text` stay as they were typed."""
-    keys = set(map(name_key, as_text))
-    table, _ = read_columns(Path(path).expanduser(), keys)
-    named = [name for name in table.columns if name_key(name) in keys]
-    return pd.concat([check_table(table.drop(columns=named)), table[named]], axis=1)[table.columns]
 
 
 def read_columns(path: Path, as_text: Iterable[str]) -> tuple[pd.DataFrame, list[str]]:
@@ -89,13 +82,14 @@ def _delimited(path: Path, notes: list[str]) -> tuple[pa.Table, Mark | None]:
     if not encoding.lower().startswith("utf"):
         notes.append(f"Read {path.name} as {encoding}. If letters look wrong, save it as UTF-8.")
     separator = find_separator(path, encoding)
+    how = (path, encoding, separator)
     try:
-        table = read_grid(path, delimited_rows(path, encoding, separator), notes)
+        table = read_grid(path, delimited_rows(*how), notes, partial(plain_columns, *how))
     except QuoteError:
         if separator not in ("\t", ONE_COLUMN):
             raise
         # Excel quotes the cells of such files; other programs leave quotation marks as they are.
-        rows = delimited_rows(path, encoding, separator, quoted=False)
+        rows = delimited_rows(*how, quoted=False)
         table = read_grid(path, rows, notes)
     return table, _decimal_mark(table, separator)
 
