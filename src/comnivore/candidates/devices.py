@@ -2,6 +2,8 @@
 
 import platform
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 
 from comnivore.candidates.extras import require
@@ -9,7 +11,7 @@ from comnivore.candidates.extras import require
 GPU_BATCH = 32
 """The pictures that a GPU is given at once, until its memory runs out."""
 
-_GPU_TOOLS = ("nvidia-smi", "rocm-smi")
+_GPU_TOOLS = ("nvidia-smi", "rocm-smi", "amd-smi")
 
 
 @cache
@@ -23,3 +25,14 @@ def gpu() -> str | None:
     if torch.cuda.is_available():
         return "cuda"
     return "mps" if torch.backends.mps.is_available() else None
+
+
+@contextmanager
+def gpu_memory() -> Iterator[None]:
+    """Turn torch's error for a full GPU, which is often shared, into one that says what to do."""
+    try:
+        yield
+    except require("torch").OutOfMemoryError:
+        raise MemoryError(
+            "The GPU is full. Free it, or set CUDA_VISIBLE_DEVICES to another or to nothing."
+        ) from None

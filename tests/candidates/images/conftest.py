@@ -5,6 +5,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from comnivore.candidates.images.encoders.int8_tower import Int8Tower
+from comnivore.candidates.images.encoders.torch_tower import TorchTower
+
 LAYERS = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2}
 VISION = {**LAYERS, "intermediate_size": 64, "image_size": 32, "patch_size": 8}
 TEXT = {**LAYERS, "intermediate_size": 64, "vocab_size": 50, "bos_token_id": 1, "eos_token_id": 2}
@@ -63,3 +66,17 @@ def photos(tmp_path):
 def empty_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("COMNIVORE_CACHE", str(tmp_path / "cache"))
     return tmp_path / "cache"
+
+
+@pytest.fixture
+def encoded(monkeypatch):
+    """Every picture that a pretrained model has been run on."""
+    pictures = []
+    for tower in (Int8Tower, TorchTower):
+
+        def run(self, new, run=tower.run):
+            pictures.extend(new)
+            return run(self, new)
+
+        monkeypatch.setattr(tower, "run", run)
+    return pictures

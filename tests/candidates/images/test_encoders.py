@@ -11,7 +11,7 @@ from PIL import Image
 from safetensors.numpy import load_file, save_file
 from sklearn.datasets import load_sample_image
 
-from comnivore.candidates.images.encoders import pretrained
+from comnivore.candidates.images.encoders import pretrained, torch_tower
 from comnivore.candidates.images.encoders.pretrained import DINOV2_SMALL, Pretrained
 from comnivore.candidates.images.encoders.torch_tower import TorchTower
 from comnivore.candidates.images.featurizer import fit_image_features
@@ -98,20 +98,35 @@ def test_hidden_pixels_do_not_reach_the_embedding(tiny_model, name):
     np.testing.assert_array_equal(*Pretrained.find(tiny_model(name)).encode(pictures))
 
 
-def test_a_batch_shrinks_until_it_fits(tiny_model, photos):
-    tower = TorchTower(Pretrained.find(tiny_model("vit")).checkpoint, half=False)
+@pytest.mark.parametrize("name", [*TRANSFORMERS, "resnet"])
+def test_the_gpus_half_precision_batches_follow_fp32(tiny_model, photos, monkeypatch, name):
+    checkpoint = Pretrained.find(tiny_model(name)).checkpoint
     halves = [None, np.array([[True, False]]), np.array([[False, True]])]
-    pictures = [Picture(Image.open(path), halves[i % 3]) for i, path in enumerate(photos)]
+    pictures = [Picture(Image.open(path), halves[i % 3]) for i, path in enumerate(photos[:6])]
+    exact = [result.embedding for result in TorchTower(checkpoint, half=False).run(pictures)]
+    monkeypatch.setattr(torch_tower, "gpu", lambda: "cpu")
+    found = [result.embedding for result in TorchTower(checkpoint, half=True).run(pictures)]
+    assert not np.array_equal(found, exact)
+    np.testing.assert_allclose(found, exact, atol=0.03)
+
+
+def test_a_batch_shrinks_until_it_fits(tiny_model, photos, monkeypatch):
+    monkeypatch.setattr(torch_tower, "gpu", lambda: "cpu")
+    tower = TorchTower(Pretrained.find(tiny_model("vit")).checkpoint, half=False)
+    pictures = [Picture(Image.open(path)) for path in photos]
     expected = [result.embedding for result in tower.run(pictures)]
 
     def run_out_of_memory(module, inputs, tokens):
-        if len(tokens) > 3:
+        if len(tokens) > room:
             raise torch.OutOfMemoryError
 
-    tower._batch_size = 32
     tower._model.embeddings.register_forward_hook(run_out_of_memory)
+    room = 3
     found = [result.embedding for result in tower.run(pictures)]
     np.testing.assert_allclose(found, expected, atol=1e-4)
+    room = 0
+    with pytest.raises(MemoryError, match="The GPU is full"):
+        tower.run(pictures)
 
 
 def test_features_fitted_on_a_gpu_work_without_one(tiny_model, photos, monkeypatch):

@@ -1,18 +1,11 @@
-import os
 import shutil
-from contextlib import suppress
 
 import numpy as np
 import pytest
-from distributed import Client, LocalCluster
 from PIL import Image
 
-from comnivore.candidates.cache import EmbeddingCache
 from comnivore.candidates.images import block
-from comnivore.candidates.images.encoders.int8_tower import Int8Tower
-from comnivore.candidates.images.encoders.torch_tower import TorchTower
 from comnivore.candidates.images.featurizer import fit_image_features
-from comnivore.candidates.workers import use_cluster
 from comnivore.errors import InputError
 from comnivore.storage.folder import load_model, save_model
 
@@ -29,20 +22,6 @@ def features(tiny_model, photos):
         return fit_image_features(photos, [(tiny_model("dinov2"), view) for view in views])
 
     return through
-
-
-@pytest.fixture
-def encoded(monkeypatch):
-    """Every picture that a pretrained model has been run on."""
-    pictures = []
-    for tower in (Int8Tower, TorchTower):
-
-        def run(self, new, run=tower.run):
-            pictures.extend(new)
-            return run(self, new)
-
-        monkeypatch.setattr(tower, "run", run)
-    return pictures
 
 
 def test_views_share_one_decoding_and_the_pass_that_finds_the_mask(
@@ -114,6 +93,13 @@ def test_large_images_shrink_as_they_are_read(tmp_path, name):
     assert (picture.image.size, picture.original_size) == ((1000, 500), (2000, 1000))
 
 
+@pytest.mark.parametrize("size", [(1, 1), (9000, 1), (2, 9000)])
+def test_tiny_and_long_images_go_through_every_view(features, size):
+    views = ("subject+zoom", "background", "crop+grayscale", "cover+bw", "blur")
+    for matrix in features(*views).transform([Image.new("RGB", size, "red")]).values():
+        assert np.isfinite(matrix).all()
+
+
 def test_two_functions_of_one_name_are_refused(features):
     with pytest.raises(InputError, match="its own name"):
         features(lambda image: image, lambda image: image.rotate(90))
@@ -141,48 +127,3 @@ def test_every_unreadable_image_is_named(tiny_model, photos, is_pretrained, firs
     pairs = [(tiny_model("dinov2") if is_pretrained else "pixels", "original")]
     with pytest.raises(InputError, match=rf"2 of .*{first}\.png.*17\.png"):
         fit_image_features(photos, pairs).transform(photos)
-
-
-def test_an_interrupted_run_resumes(features, photos, encoded, empty_cache, monkeypatch):
-    store = EmbeddingCache.store
-
-    def store_then_interrupt(*arguments):
-        store(*arguments)
-        raise KeyboardInterrupt
-
-    with monkeypatch.context() as patch:
-        patch.setattr(EmbeddingCache, "store", store_then_interrupt)
-        with pytest.raises(KeyboardInterrupt):
-            features("original").transform(photos)
-    encoded.clear()
-    resumed = features("original").transform(photos)
-    assert 0 < len(encoded) < len(photos)
-    shutil.rmtree(empty_cache)
-    assert_same(resumed, features("original").transform(photos))
-
-
-def test_two_workers_give_the_local_rows_though_one_dies(
-    features, photos, encoded, empty_cache, tmp_path
-):
-    this_process, tombstone = os.getpid(), tmp_path / "tombstone"
-
-    def kill_one_worker(image):
-        if os.getpid() != this_process:
-            with suppress(FileExistsError):
-                tombstone.touch(exist_ok=False)
-                os._exit(1)
-        return image
-
-    views = ("original", "subject+zoom", kill_one_worker)
-    expected = features(*views).transform(photos)
-    shutil.rmtree(empty_cache / "embeddings")
-    encoded.clear()
-    loopback = {"host": "127.0.0.1", "dashboard_address": None}
-    quiet = {"scheduler_kwargs": {"dashboard": False, "dashboard_address": "127.0.0.1:0"}}
-    with LocalCluster(n_workers=2, threads_per_worker=1, **loopback, **quiet) as cluster:
-        with use_cluster(cluster.scheduler_address):
-            assert_same(features(*views).transform(photos), expected)
-        with Client(cluster, set_as_default=False) as client, use_cluster(client):
-            assert_same(features(*views).transform(photos), expected)
-    assert tombstone.exists()
-    assert not encoded

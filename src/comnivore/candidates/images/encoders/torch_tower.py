@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from comnivore.candidates.devices import GPU_BATCH, gpu
+from comnivore.candidates.devices import GPU_BATCH, gpu, gpu_memory
 from comnivore.candidates.extras import require
 from comnivore.candidates.hub import Checkpoint
 from comnivore.candidates.images.encoders.tower import Intake, Pass, family
@@ -28,7 +28,8 @@ class TorchTower:
         # On a CPU half precision is slow, and batches gain little but change the last digits.
         self._dtype = torch.float16 if half and gpu() else torch.float32
         self._batch_size = GPU_BATCH if gpu() else 1
-        self._model = _load(checkpoint, self._dtype).to(self._device)
+        with gpu_memory():
+            self._model = _load(checkpoint, self._dtype).to(self._device)
         self._intake = Intake.of(checkpoint)
         self._turn = threading.Lock()
         self._kept: Any = None
@@ -44,7 +45,7 @@ class TorchTower:
         for row, (_, kept) in enumerate(inputs):
             by_length[len(kept)].append(row)
         passes: dict[int, Pass] = {}
-        with self._turn, self._torch.inference_mode():
+        with self._turn, gpu_memory(), self._torch.inference_mode():
             for rows in by_length.values():
                 passes.update(zip(rows, self._in_batches([inputs[i] for i in rows]), strict=True))
         return [passes[row] for row in range(len(pictures))]

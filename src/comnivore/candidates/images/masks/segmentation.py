@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from comnivore.arrays import Bools
-from comnivore.candidates.devices import gpu
+from comnivore.candidates.devices import gpu, gpu_memory
 from comnivore.candidates.extras import require
 from comnivore.candidates.hub import Checkpoint, find_checkpoint
 from comnivore.candidates.images.encoders.tower import Intake
@@ -56,7 +56,7 @@ class SegmentationMask:
         return f"segmentation by {self.revision}"
 
     def find(self, pictures: Sequence[Picture], sources: Sequence[ImageSource]) -> Bools:
-        with _turn:
+        with _turn, gpu_memory():
             segmenter = _segmenter(self)
             return np.stack([segmenter.subject(picture) for picture in pictures])
 

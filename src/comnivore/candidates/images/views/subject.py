@@ -74,10 +74,10 @@ class Zoom(SubjectView):
         subject = self._subject(picture)
         if not subject.any():
             return picture
-        if max(picture.image.size) > _LONGEST_ZOOMED_SIDE:
+        if (scale := _LONGEST_ZOOMED_SIDE / max(picture.image.size)) < 1:
             # The square round a panorama would be many times the size of the panorama.
-            picture = replace(picture, image=picture.image.copy())
-            picture.image.thumbnail((_LONGEST_ZOOMED_SIDE, _LONGEST_ZOOMED_SIDE))
+            width, height = (max(round(scale * side), 1) for side in picture.image.size)
+            picture = replace(picture, image=picture.image.resize((width, height), reducing_gap=2))
         cells = np.argwhere(_without_specks(subject))[:, ::-1]
         low, high = np.array([cells.min(axis=0), cells.max(axis=0) + 1]) / subject.shape[::-1]
         size = np.array(picture.image.size)
