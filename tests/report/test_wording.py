@@ -41,7 +41,7 @@ def test_a_method_that_does_not_look_never_claims_that_there_is_no_shortcut(fit,
     lines = summary_of(training, plain, settings=Settings(method="erm")).lines()
     assert lines[0].startswith("Trained with erm.")
     assert not any("ordinary training" in line for line in lines)
-    assert summary_of(training, plain).lines()[0].startswith("No shortcut found.")
+    assert summary_of(training, plain).lines()[0].endswith("This is the ordinary model.")
 
 
 def test_a_cost_or_an_uncertain_gain_is_explained(fit, summary_of):

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 def fit_page(summary: "Summary") -> str:
     """The report of a fit."""
-    examples = Examples(summary.examples, summary.findings.featurizer or summary.featurizer)
+    examples = Examples(summary.examples, summary.featurizer)
     return _render("fit.html", summary=summary, examples=examples)
 
 

@@ -43,7 +43,8 @@ class Summary:
     labels: Labels
     findings: Findings
     featurizer: Featurizer
-    """The model's own."""
+    """With every candidate set that was tried."""
+    sets_in_model: tuple[str, ...]
     profiles: tuple[Profile, ...]
     examples: Mapping[int, Any]
     """Images or texts, by their position in the training set."""
@@ -140,8 +141,9 @@ class Summary:
 
     @cached_property
     def candidate_sets(self) -> pd.DataFrame:
-        """The encoder, revision and view behind each of the model's candidate sets."""
-        return pd.DataFrame(self.featurizer.describe()).fillna("")
+        """The encoder, revision and view of each candidate set, and whether it is `in_model`."""
+        table = pd.DataFrame(self.featurizer.describe()).fillna("")
+        return table.assign(in_model=table["name"].isin(self.sets_in_model))
 
     @cached_property
     def record(self) -> pd.DataFrame:
@@ -205,7 +207,8 @@ def summarise(
         kind=inputs.kind,
         labels=labels,
         findings=findings,
-        featurizer=model.featurizer,
+        featurizer=findings.featurizer or model.featurizer,
+        sets_in_model=tuple(each["name"] for each in model.featurizer.describe()),
         profiles=profiles,
         examples={row: inputs.rows[row] for row in shown if inputs.kind in ("images", "texts")},
         mislabelled=mislabelled,

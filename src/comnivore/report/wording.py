@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
+
 from comnivore.evaluation.scores import Evaluation, Metric, Score
 from comnivore.methods.findings import Findings, Shortcut
 
@@ -36,13 +38,13 @@ def conclude(findings: Findings, method: str) -> Conclusion:
         detail = f"You chose to keep {_names(kept)}, so the model may rely on {_it(kept)}."
         return Conclusion("clear", "No shortcut treated", detail)
     if suspects := having("left alone"):
-        detail = f"Comnivore checked {_names(suspects)} and left {_it(suspects)} alone."
-        return Conclusion("clear", "No shortcut found", detail)
+        detail = f"Comnivore checked {_names(suspects)}, and left {_it(suspects)} alone."
+        return Conclusion("clear", "No shortcut found", detail + _if_ordinary(findings))
     if method != "auto":
         detail = "This method names no shortcuts, which does not mean that the data has none."
         return Conclusion("not searched", f"Trained with {method}", detail)
     detail = "Nothing that Comnivore could measure acts as a shortcut in this data."
-    return Conclusion("clear", "No shortcut found", detail)
+    return Conclusion("clear", "No shortcut found", detail + _if_ordinary(findings))
 
 
 def closing_lines(
@@ -173,6 +175,14 @@ def _acted_on(acted: list[Shortcut], unconfirmed: list[Shortcut]) -> Conclusion:
         detail = f"{done} The label has little to do with {_it(acted)} in this data."
         return Conclusion("treated", f"Guarded against {_names(acted)}", detail)
     return Conclusion("treated", f"{noun.capitalize()} found: {_names(acted)}", done)
+
+
+def _if_ordinary(findings: Findings) -> str:
+    ours, ordinary = findings.held_out, findings.ordinary_held_out
+    same = (
+        ours is not None and ordinary is not None and np.array_equal(ours, ordinary, equal_nan=True)
+    )
+    return " This is the ordinary model." if same else ""
 
 
 def _estimate_lines(findings: Findings, ours: Evaluation, ordinary: Evaluation | None) -> list[str]:
