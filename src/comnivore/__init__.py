@@ -14,12 +14,16 @@ if TYPE_CHECKING:
     from comnivore.estimators.loading import load
     from comnivore.estimators.regressor import ComnivoreRegressor
     from comnivore.estimators.selector import CausalSelector
+    from comnivore.fusion.knowledge import Knowledge
+    from comnivore.voters.vote import Abstention
 
 __all__ = [
+    "Abstention",
     "CausalSelector",
     "ComnivoreClassifier",
     "ComnivoreRegressor",
     "InputError",
+    "Knowledge",
     "compare",
     "discover",
     "fuse_graphs",
@@ -28,10 +32,12 @@ __all__ = [
 
 # Each name is imported on first use, so that the command line starts at once.
 _MODULES = {
+    "Abstention": "voters.vote",
     "CausalSelector": "estimators.selector",
     "ComnivoreClassifier": "estimators.classifier",
     "ComnivoreRegressor": "estimators.regressor",
     "InputError": "errors",
+    "Knowledge": "fusion.knowledge",
     "compare": "estimators.comparison",
     "discover": "discovery.discover",
     "fuse_graphs": "discovery.fuse_graphs",

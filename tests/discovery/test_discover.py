@@ -1,6 +1,11 @@
+from decimal import Decimal
+
+import networkx as nx
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
+from scipy import sparse
 
 from benchmarks.simulated_graphs import simulate
 from benchmarks.simulated_tables import Sites
@@ -9,6 +14,7 @@ from comnivore.errors import InputError
 from comnivore.fusion.knowledge import Knowledge
 from comnivore.voters.ballot import cast_votes
 from comnivore.voters.graph import adjacency_from_marks
+from comnivore.voters.registry import GRAPH_VOTERS
 from comnivore.voters.vote import Vote
 
 VERDICTS = {
@@ -88,6 +94,53 @@ def test_missing_cells_leave_the_verdicts_as_they_are(clinic):
     assert verdicts(clinic.mask(noise(*clinic.shape) > 1.5)) == VERDICTS
 
 
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda diet: diet.map(Decimal),
+        lambda diet: diet.astype(str).mask(diet.index == 0, "?"),
+        lambda diet: diet.astype(object).mask(diet.index == 0, pd.NA),
+        lambda diet: diet.mask(diet.index == 0, 99_999),
+        lambda diet: np.exp(3 * diet),
+    ],
+    ids=["decimals", "text", "objects", "an outlier", "a long tail"],
+)
+def test_a_cause_is_found_however_its_numbers_are_held(clinic, spoil):
+    assert verdicts(clinic.assign(diet=spoil(clinic["diet"]))) == VERDICTS
+
+
+def test_arrow_tables_and_sparse_matrices_are_tables(clinic):
+    assert verdicts(pa.table(clinic)) == VERDICTS
+    assert list(verdicts(sparse.csr_array(clinic), 4).values()) == list(VERDICTS.values())
+
+
+@pytest.mark.parametrize(
+    "site",
+    [np.zeros(1500, int), np.arange(1500) % 250, np.minimum(np.arange(1500) // 15, 6)],
+    ids=["one", "many tiny ones", "one large and six tiny"],
+)
+def test_small_environments_neither_empty_the_graph_nor_confound_it(clinic, site):
+    shifted = clinic + 3 * noise(250, 7)[site]
+    assert graph(discover(shifted, environments=site)).equals(graph(discover(clinic)))
+
+
+def test_screening_keeps_a_relation_too_faint_for_any_one_environment():
+    values = noise(1200, 60)
+    values[:, 1] += 0.2 * values[:, 0]
+    assert discover(values, label=0, environments=np.arange(1200) % 100).adjacency[0, 1]
+
+
+def test_all_means_every_voter_that_can_be_asked(clinic):
+    result = discover(clinic[["risk", "ill"]], label="ill", environments=[0] * 1500, voters="all")
+    assert tuple(result.reliability.index) == GRAPH_VOTERS
+    assert not result.abstentions
+
+
+def test_a_user_s_voter_may_answer_with_any_graph_on_some_columns(clinic):
+    result = discover(clinic, voters=[lambda _: nx.DiGraph([("diet", "genes")])])
+    assert list(result.to_networkx().edges) == [("diet", "genes")]
+
+
 def test_class_codes_have_no_order():
     codes = np.arange(900) % 3
     table = pd.DataFrame({"middle": (codes == 1) + noise(900)})
@@ -106,9 +159,10 @@ def test_what_follows_a_nuisance_is_a_shortcut_unless_it_is_a_cause(clinic):
 
 
 def test_effects_that_move_are_shortcuts_and_causes_that_shift_are_causes():
-    train, _ = Sites(shift=1.0, noise=0).draw(0)
+    train, _ = Sites(shift=1.0, noise=1).draw(0)
     found = verdicts(train, "label", environments="site")
     parts = {"cause": "cause", "stable": "stable effect", "unstable": "shortcut"}
+    parts["noise"] = "unrelated"
     assert found == {name: parts[name.split("_")[0]] for name in train.columns[:-2]}
 
 
@@ -193,6 +247,7 @@ def test_bad_arguments_are_named(clinic, options, message):
     [
         (np.ones(5), "2-D"),
         (pd.DataFrame([[1, 2]], columns=[1, "1"]), "two columns"),
+        (pd.DataFrame({"tags": [["a"], ["b"]]}), "'tags' must hold one value a cell"),
         (np.ones((2, 501)), "Name a label"),
     ],
 )

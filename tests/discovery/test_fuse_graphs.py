@@ -1,3 +1,6 @@
+import json
+from types import SimpleNamespace
+
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -24,7 +27,10 @@ def edges(result):
         sparse.csr_array(COLLIDER),
         nx.DiGraph([(1, 2), (0, 2)]),
         pd.DataFrame(COLLIDER).iloc[::-1],
+        nx.MultiDiGraph([(1, 2), (0, 2), (0, 2)]),
+        SimpleNamespace(adjacency_matrix_=-0.7 * COLLIDER.T),
         fuse_graphs([COLLIDER]),
+        json.loads(fuse_graphs([COLLIDER]).to_json()),
     ],
 )
 def test_numbered_graphs_keep_their_positions(graph):
@@ -42,6 +48,11 @@ def test_named_graphs_are_matched_by_name():
 def test_a_graph_that_lacks_a_node_abstains_on_its_edges():
     part = nx.DiGraph([("a", "c")])
     assert edges(fuse_graphs([part, part, NAMED])) == {("a", "c"), ("b", "c")}
+
+
+def test_nan_is_no_vote_against():
+    unsure = np.where(COLLIDER, np.nan, 0)
+    assert np.array_equal(fuse_graphs([unsure, unsure, COLLIDER]).adjacency, COLLIDER)
 
 
 def test_an_undirected_graph_stays_undirected():
@@ -73,11 +84,12 @@ def test_gcastle_s_results_are_read_the_right_way_round(clinic):
     ("graphs", "message"),
     [
         ([], "no graphs"),
-        (COLLIDER, "square"),
+        (COLLIDER, "one graph"),
+        (nx.DiGraph([(0, 1)]), "one graph"),
         (["a -> b"], "square"),
         ([COLLIDER, np.eye(2)], "'graph 2' has 2 nodes"),
         ([COLLIDER - COLLIDER.T], "holds -1"),
-        ([COLLIDER * np.nan], "holds nan"),
+        ([COLLIDER / 2], "holds 0.5"),
     ],
 )
 def test_what_is_not_a_graph_is_refused(graphs, message):

@@ -18,10 +18,11 @@ def frame():
     return simulate(3, 200).frame
 
 
-def test_graph_voters_vote_in_each_environment_and_invariance_voters_once(frame):
+def test_graph_voters_vote_in_each_environment_and_invariance_voters_once():
+    frame = simulate(3, 1000).frame
     before = frame.copy()
 
-    ballot = cast_votes(frame, environments=["north", "south"] * 100, label="x0")
+    ballot = cast_votes(frame, environments=["north", "south"] * 500, label="x0")
 
     assert [(vote.voter, vote.environment) for vote in ballot.votes] == [
         *((voter, site) for voter in GRAPH_VOTERS for site in ("north", "south")),
@@ -30,10 +31,11 @@ def test_graph_voters_vote_in_each_environment_and_invariance_voters_once(frame)
     assert frame.equals(before)
 
 
-def test_a_column_is_uncovered_only_where_it_is_constant_or_absent(frame):
-    frame.loc[:49, "x1"], frame.loc[50:99, "x1"] = 1.0, np.nan
+def test_a_column_is_uncovered_only_where_it_is_constant_or_absent():
+    frame = simulate(3, 1500).frame
+    frame.loc[:499, "x1"], frame.loc[500:999, "x1"] = 1.0, np.nan
 
-    votes = cast_votes(frame, ["pc"], environments=[0] * 50 + [1] * 50 + [2] * 100).votes
+    votes = cast_votes(frame, ["pc"], environments=np.arange(1500) // 500).votes
 
     assert [vote.covers[0].tolist() for vote in votes[:2]] == [[True, False, True]] * 2
     assert votes[2].covers is None
@@ -79,7 +81,7 @@ def test_a_label_with_dozens_of_causes_keeps_them_all(voter):
 def test_a_function_is_a_voter_and_cannot_change_the_table(frame):
     def chain(rows):
         rows.iloc[:] = 0.0
-        return [[0, 0.4, np.nan], [0, 0, 1], [0, 1, 0]]
+        return [[0, 1, np.nan], [0, 0, 1], [0, 1, 0]]
 
     [vote] = cast_votes(frame, [chain]).votes
 
@@ -110,7 +112,7 @@ def test_one_voter_at_two_settings_gets_two_names(frame):
 
 @pytest.mark.parametrize(
     ("voter", "message"),
-    [("pcc", "'pcc' is not a voter"), (3, "3 is not a voter"), (len, "3 by 3 numbers, not int")],
+    [("pcc", "'pcc' is not a voter"), (3, "3 is not a voter"), (len, "0 and 1, not int")],
 )
 def test_what_is_no_voter_is_named(frame, voter, message):
     with pytest.raises(InputError, match=message):

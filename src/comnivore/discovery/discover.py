@@ -17,7 +17,7 @@ from comnivore.fusion.fuse import DEFAULT_FUSION, Fused, Fusion, check_fusion, f
 from comnivore.fusion.knowledge import Knowledge, check_knowledge
 from comnivore.limits import check_limit
 from comnivore.voters.ballot import cast_votes
-from comnivore.voters.registry import INVARIANCE_VOTERS
+from comnivore.voters.registry import GRAPH_VOTERS, INVARIANCE_VOTERS
 from comnivore.voters.vote import Vote
 
 DEFAULT_VOTERS = ("pc", "fci", "ges", "iamb", "exact")
@@ -41,8 +41,8 @@ def discover(
 
     `table` is a data frame or an array of shape (n, d). `label`, `environments` and `nuisance`
     each name a column or give one value a row; there may be several nuisances. With a label
-    every feature gets a verdict. A voter is a name, a function from a data frame to an
-    adjacency matrix, or a `Vote` that is already cast.
+    every feature gets a verdict. A voter is a name, "all", a function from a data frame to a
+    graph, or a `Vote` that is already cast.
 
     >>> import pandas as pd
     >>> rain, hose, noise = np.random.default_rng(0).normal(size=(3, 500))
@@ -103,13 +103,7 @@ def _screen(variables: Variables, knowledge: Knowledge | None, seed: int) -> Scr
 
 
 def _vote(variables: Variables, kept: Bools, voters: Sequence[Any] | None, seed: int) -> list[Vote]:
-    if voters is None:
-        can_compare = variables.label is not None and variables.environments is not None
-        voters = DEFAULT_VOTERS + (INVARIANCE_VOTERS if can_compare else ())
-    if not isinstance(voters, list | tuple):
-        voters = [voters]
-    if not voters:
-        raise InputError("The list of voters is empty.")
+    voters = _choose_voters(voters, variables)
     ballot = cast_votes(
         variables.frame if kept.all() else variables.frame.loc[:, kept],
         [voter for voter in voters if not isinstance(voter, Vote)],
@@ -118,6 +112,22 @@ def _vote(variables: Variables, kept: Bools, voters: Sequence[Any] | None, seed:
         seed=seed,
     )
     return ballot.votes + [_cut_down(voter, kept) for voter in voters if isinstance(voter, Vote)]
+
+
+def _choose_voters(voters: Any, variables: Variables) -> list[Any]:
+    sites = variables.environments
+    can_compare = variables.label is not None and sites is not None and len(sites.unique()) > 1
+    invariance = INVARIANCE_VOTERS if can_compare else ()
+    if voters is None:
+        return [*DEFAULT_VOTERS, *invariance]
+    chosen: list[Any] = []
+    for voter in voters if isinstance(voters, list | tuple | set) else [voters]:
+        chosen += (
+            GRAPH_VOTERS + invariance if isinstance(voter, str) and voter == "all" else [voter]
+        )
+    if not chosen:
+        raise InputError("The list of voters is empty.")
+    return sorted(chosen, key=str) if isinstance(voters, set) else chosen
 
 
 def _cut_down(vote: Vote, kept: Bools) -> Vote:

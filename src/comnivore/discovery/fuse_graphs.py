@@ -5,15 +5,12 @@ from dataclasses import replace
 from itertools import chain
 from typing import Any
 
-import numpy as np
-
-from comnivore.discovery.foreign import Graph, read_graph
 from comnivore.discovery.result import Discovery
 from comnivore.discovery.verdicts import Judge, collect_claims
 from comnivore.errors import InputError
 from comnivore.fusion.fuse import DEFAULT_FUSION, Fusion, fuse
 from comnivore.fusion.knowledge import Knowledge, check_knowledge
-from comnivore.voters.vote import Vote
+from comnivore.voters.foreign import Graph, read_graph
 
 
 def fuse_graphs(
@@ -29,20 +26,22 @@ def fuse_graphs(
 
     A graph is a 0/1 matrix in which [i, j] = 1 means i -> j, a NetworkX graph, or a result of
     causal-learn, gCastle or `discover`. A mapping names the voters. Graphs whose nodes have
-    names are matched by name, and one that lacks a node abstains on its edges.
+    names are matched by name. One that lacks a node, or holds NaN, abstains on those edges.
 
     >>> chain = [[0, 1, 0], [0, 0, 1], [0, 0, 0]]
     >>> short = [[0, 1, 0], [0, 0, 0], [0, 0, 0]]
     >>> fuse_graphs([chain, chain, short]).adjacency.tolist() == chain
     True
     """
+    if hasattr(graphs, "is_directed") or getattr(graphs, "ndim", 1) == 2:
+        raise InputError("That is one graph. Give a list of graphs, or a mapping from names.")
     if not isinstance(graphs, Mapping):
         graphs = {f"graph {number}": graph for number, graph in enumerate(graphs, start=1)}
     if not graphs:
         raise InputError("There are no graphs to fuse.")
     read = {str(voter): read_graph(graph, repr(voter)) for voter, graph in graphs.items()}
     nodes = _node_names(list(read.values())) if names is None else tuple(map(str, names))
-    votes = [_as_vote(voter, graph, nodes) for voter, graph in read.items()]
+    votes = [graph.as_vote(voter, nodes) for voter, graph in read.items()]
     check_knowledge(knowledge, nodes)
     known = knowledge and knowledge.matrices(nodes)
     fused = fuse(votes, len(nodes), fusion, known=known, seed=seed)
@@ -59,33 +58,9 @@ def fuse_graphs(
 
 def _node_names(graphs: Sequence[Graph]) -> tuple[str, ...]:
     """The names in order of first appearance; nodes that are only numbered go by number."""
-    named = [graph.names for graph in graphs if graph.names and not _numbered(graph.names)]
+    named = [graph.names for graph in graphs if graph.names and not graph.numbered]
     if named:
         return tuple(dict.fromkeys(chain(*named)))
     size = next((len(graph.marks) for graph in graphs if graph.names is None), 0)
     numbers = {name for graph in graphs for name in graph.names or ()}
     return tuple(sorted({*numbers, *map(str, range(size))}, key=int))
-
-
-def _numbered(names: Sequence[str]) -> bool:
-    return all(name.isdecimal() for name in names)
-
-
-def _as_vote(voter: str, graph: Graph, nodes: tuple[str, ...]) -> Vote:
-    block = np.ix_(*[_positions(voter, graph, nodes)] * 2)
-    marks = np.zeros((len(nodes), len(nodes)), dtype=np.int8)
-    covers = np.zeros(marks.shape, dtype=bool)
-    marks[block], covers[block] = graph.marks, True
-    return Vote(voter, marks, covers=covers)
-
-
-def _positions(voter: str, graph: Graph, nodes: tuple[str, ...]) -> list[int]:
-    own = graph.names or nodes
-    if not len(own) == len(set(own)) == len(graph.marks):
-        raise InputError(f"{voter!r} has {len(graph.marks)} nodes, for {len(set(own))} names.")
-    unknown = [name for name in own if name not in nodes]
-    if not unknown:
-        return [nodes.index(name) for name in own]
-    if _numbered(own) and max(map(int, own)) < len(nodes):
-        return list(map(int, own))
-    raise InputError(f"{voter!r} has a node {unknown[0]!r} that is not among the names.")

@@ -8,7 +8,8 @@ from scipy.special import chdtri, expit
 
 from comnivore.arrays import Bools, Floats, Ints
 from comnivore.discovery.variables import Variables
-from comnivore.voters.statistics import TableStatistics, gather_statistics
+from comnivore.voters.pools import Pool
+from comnivore.voters.statistics import Statistics, gather_statistics
 
 MOST_FEATURES = 32
 _MOST_CELLS = 10_000_000
@@ -33,19 +34,27 @@ def screen(variables: Variables, always: Collection[str], seed: int) -> Screenin
     """
     assert variables.label is not None
     statistics = gather_statistics(variables.frame, variables.environments, seed=seed)
-    regression = _Regression(statistics, variables.names.index(variables.label))
+    parts = list(statistics.environments.values()) or [statistics.pooled]
+    # A relation that reverses shows only in the environments apart, a faint one only in their pool.
+    splits = [parts, [Pool.of(parts)]] if len(parts) > 1 else [parts]
+    regressions = [_Regression(split, variables.names.index(variables.label)) for split in splits]
+
+    def strength() -> Floats:
+        return np.asarray(np.max([regression.strength() for regression in regressions], axis=0))
+
     given = np.isin(variables.names, list(always))
-    alone, related = regression.strength(), regression.probability()
+    related = np.max([regression.probability() for regression in regressions], axis=0)
     if (~given).sum() <= MOST_FEATURES:
         return Screening(np.ones_like(given), related)
-    chosen = np.zeros_like(given)
+    alone, chosen = strength(), np.zeros_like(given)
     while chosen.sum() < MOST_FEATURES:
-        strength = np.where(given | chosen, 0, regression.strength())
-        best = int(np.argmax(strength))
-        if strength[best] <= 1:
+        offers = np.where(given | chosen, 0, strength())
+        best = int(np.argmax(offers))
+        if offers[best] <= 1:
             break
         chosen[best] = True
-        regression.adjust_for(best)
+        for regression in regressions:
+            regression.adjust_for(best)
     rest = np.where(given | chosen, 0, alone)
     strongest = np.argsort(-rest, kind="stable")[: MOST_FEATURES - chosen.sum()]
     chosen[strongest[rest[strongest] > 1]] = True
@@ -53,15 +62,14 @@ def screen(variables: Variables, always: Collection[str], seed: int) -> Screenin
 
 
 class _Regression:
-    """Residuals in each environment apart, since a relation that reverses cancels when pooled."""
+    """Residuals in each part of the rows apart."""
 
-    def __init__(self, statistics: TableStatistics, label: int) -> None:
-        self._pooled = statistics.pooled
-        parts = list(statistics.environments.values()) or [self._pooled]
-        limit = max(_MOST_CELLS // self._pooled.starts[-1] // len(parts), 200)
+    def __init__(self, parts: list[Statistics], label: int) -> None:
+        self._starts, self._columns = parts[0].starts, parts[0].columns
+        limit = max(_MOST_CELLS // self._starts[-1] // len(parts), 200)
         self._samples = [_centred(part.sample(limit)) for part in parts]
-        self._label = self._pooled.columns(label)
-        self._freedom: Ints = np.diff(self._pooled.starts) * len(self._label) * len(parts)
+        self._label = self._columns(label)
+        self._freedom: Ints = np.diff(self._starts) * len(self._label) * len(parts)
         self._critical = chdtri(self._freedom, _FALSE_ALARMS / len(self._freedom))
 
     def strength(self) -> Floats:
@@ -76,15 +84,15 @@ class _Regression:
 
     def adjust_for(self, variable: int) -> None:
         for sample in self._samples:
-            basis = _basis(sample[:, self._pooled.columns(variable)])
+            basis = _basis(sample[:, self._columns(variable)])
             sample -= basis @ (basis.T @ sample)
 
     def _chi_square(self) -> Floats:
-        total = np.zeros(self._pooled.starts[-1])
+        total = np.zeros(self._starts[-1])
         for sample in self._samples:
             explained = ((_basis(sample[:, self._label]).T @ sample) ** 2).sum(axis=0)
             total += len(sample) * explained / (np.einsum("ij,ij->j", sample, sample) + 1e-6)
-        return np.add.reduceat(total, self._pooled.starts[:-1])
+        return np.add.reduceat(total, self._starts[:-1])
 
 
 def _centred(sample: Floats) -> Floats:

@@ -42,6 +42,10 @@ def gather_variables(table: Any, label: Any, environments: Any, nuisance: Any) -
 
 
 def _as_frame(table: Any) -> pd.DataFrame:
+    if hasattr(type(table), "to_pandas"):  # PyArrow and Polars
+        table = table.to_pandas()
+    elif hasattr(type(table), "toarray"):
+        table = table.toarray()
     if not isinstance(table, pd.DataFrame):
         if not isinstance(table, dict) and np.ndim(table) != 2:
             found = f"{type(table).__name__} of shape {np.shape(table)}"

@@ -12,11 +12,12 @@ import pandas as pd
 from comnivore.errors import InputError
 from comnivore.progress import track
 from comnivore.voters.correlations import FEWEST_ROWS, Nodes, choose_nodes
-from comnivore.voters.graph import marks_from_adjacency
+from comnivore.voters.foreign import read_graph
+from comnivore.voters.pools import pool_environments
 from comnivore.voters.registry import GRAPH_VOTERS, INVARIANCE_VOTERS, as_voter
 from comnivore.voters.statistics import Statistics, TableStatistics, gather_statistics
 from comnivore.voters.vote import Abstention, Vote
-from comnivore.voters.voter import FrameVoter, GraphVoter, InvarianceVoter, Voter
+from comnivore.voters.voter import GraphVoter, InvarianceVoter, Voter
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Ballot:
 
     names: tuple[str, ...]
     votes: list[Vote]
-    """By voter: one for each environment, or one in all from an invariance voter."""
+    """By voter: one for each environment or pool of small ones; one from an invariance voter."""
     statistics: TableStatistics
 
 
@@ -52,7 +53,7 @@ def cast_votes(
         can_compare = label is not None and len(statistics.environments) > 1
         voters = GRAPH_VOTERS + (INVARIANCE_VOTERS if can_compare else ())
     pooled: Sequence[tuple[str | None, Statistics]] = [(None, statistics.pooled)]
-    parts = [*statistics.environments.items()] or pooled
+    parts = [*pool_environments(statistics).items()] or pooled
     questions = [
         (name, voter, environment, part)
         for name, voter in _by_name(voters).items()
@@ -67,7 +68,9 @@ def cast_votes(
             elif hasattr(voter, "search"):
                 vote = _search(voter, nodes_of(part))
             else:
-                vote = _call(name, voter, part)
+                vote = read_graph(voter(part.frame()), f"The answer of {name!r}").as_vote(
+                    name, names
+                )
         except (Abstention, np.linalg.LinAlgError) as reason:
             vote = Vote(name, abstention=str(reason))
         return replace(vote, voter=name, environment=environment)
@@ -103,17 +106,3 @@ def _search(voter: GraphVoter, nodes: Nodes) -> Vote:
     size = nodes.correlations.size
     marks = voter.search(nodes) if size > 1 else np.zeros((size, size), dtype=np.int8)
     return Vote(voter.name, nodes.spread(marks), covers=nodes.covers())
-
-
-def _call(name: str, voter: FrameVoter, statistics: Statistics) -> Vote:
-    answer = voter(statistics.frame())
-    columns = statistics.table.columns
-    if isinstance(answer, pd.DataFrame) and {*answer.index} == {*answer.columns} == {*columns}:
-        answer = answer.loc[columns, columns]
-    adjacency, size = np.asarray(answer), len(columns)
-    if adjacency.shape != (size, size) or adjacency.dtype.kind not in "biuf":
-        found = f"{type(answer).__name__} of shape {adjacency.shape}"
-        raise InputError(f"Voter {name!r} must return {size} by {size} numbers, not {found}.")
-    known = ~np.isnan(adjacency + adjacency.T)
-    marks = marks_from_adjacency((adjacency != 0) & known)
-    return Vote(name, marks, covers=None if known.all() else known)

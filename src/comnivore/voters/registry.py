@@ -36,5 +36,6 @@ def as_voter(voter: str | Voter) -> Voter:
     if isinstance(voter, str) or not (
         callable(voter) or hasattr(voter, "search") or hasattr(voter, "compare")
     ):
-        raise InputError(f"{voter!r} is not a voter. Use a function, or {', '.join(_PLACES)}.")
+        found = repr(voter) if isinstance(voter, str | int) else f"A {type(voter).__name__}"
+        raise InputError(f"{found} is not a voter. Use a function, or {', '.join(_PLACES)}.")
     return voter

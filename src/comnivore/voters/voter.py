@@ -10,7 +10,7 @@ from comnivore.voters.statistics import TableStatistics
 from comnivore.voters.vote import Marks, Vote
 
 FrameVoter: TypeAlias = Callable[[pd.DataFrame], Any]
-"""From one environment's rows to an adjacency matrix, in which [i, j] = 1 means i -> j."""
+"""From one environment's rows to a graph, in any form that `fuse_graphs` takes."""
 
 
 class GraphVoter(Protocol):

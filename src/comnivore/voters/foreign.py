@@ -1,14 +1,15 @@
 """Other libraries' graphs as votes. None of those libraries is imported."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from comnivore.arrays import Bools
 from comnivore.errors import InputError
 from comnivore.voters.graph import marks_from_adjacency
-from comnivore.voters.vote import Mark, Marks
+from comnivore.voters.vote import Mark, Marks, Vote
 
 # causal-learn's Endpoint values; the last two are for a pair with both i -> j and i <-> j.
 _ENDPOINTS = {
@@ -26,7 +27,32 @@ class Graph:
     """End marks as in a `Vote`, and the nodes' names where the graph has its own."""
 
     marks: Marks
+    known: Bools
+    """The pairs that it speaks about."""
     names: tuple[str, ...] | None = None
+
+    @property
+    def numbered(self) -> bool:
+        return all(name.isdecimal() for name in self.names or ())
+
+    def as_vote(self, voter: str, nodes: tuple[str, ...]) -> Vote:
+        """The same graph on `nodes`, silent about those that it lacks."""
+        block = np.ix_(*[self._positions(voter, nodes)] * 2)
+        marks = np.zeros((len(nodes), len(nodes)), dtype=np.int8)
+        covers = np.zeros(marks.shape, dtype=bool)
+        marks[block], covers[block] = self.marks, self.known
+        return Vote(voter, marks, covers=covers)
+
+    def _positions(self, voter: str, nodes: tuple[str, ...]) -> list[int]:
+        own = nodes if self.names is None else self.names
+        if not len(own) == len(set(own)) == len(self.marks):
+            raise InputError(f"{voter!r} has {len(self.marks)} nodes, for {len(set(own))} names.")
+        unknown = [name for name in own if name not in nodes]
+        if not unknown:
+            return [nodes.index(name) for name in own]
+        if self.numbered and max(map(int, own)) < len(nodes):
+            return list(map(int, own))
+        raise InputError(f"{voter!r} has a node {unknown[0]!r} that is not among the names.")
 
 
 def read_graph(graph: Any, subject: str) -> Graph:
@@ -37,7 +63,7 @@ def read_graph(graph: Any, subject: str) -> Graph:
     if hasattr(graph, "is_directed"):
         import networkx as nx
 
-        return _named(_read_matrix(nx.to_numpy_array(graph, weight=None), subject), list(graph))
+        return _named(_read_matrix(nx.to_numpy_array(graph, weight=None) > 0, subject), graph)
     if isinstance(graph, pd.DataFrame) and {*graph.index} == {*graph.columns}:
         graph = graph.loc[graph.columns]
     return _named(_read_matrix(graph, subject), getattr(graph, "columns", None))
@@ -53,8 +79,10 @@ def _unwrap(result: Any) -> Any:
         return result[0]
     if isinstance(result, dict) and "G" in result:  # GES
         return result["G"]
+    if isinstance(result, dict) and "adjacency" in result and "names" in result:  # our JSON
+        return pd.DataFrame(result["adjacency"], result["names"], result["names"])
     if hasattr(result, "adjacency_matrix_"):  # LiNGAM, whose rows are the effects
-        return result.adjacency_matrix_.T
+        return np.sign(np.abs(result.adjacency_matrix_.T))
     if hasattr(result, "edge_probability"):  # our own
         return pd.DataFrame(result.adjacency, result.names, result.names)
     return getattr(result, "G", getattr(result, "causal_matrix", result))
@@ -64,21 +92,23 @@ def _from_causal_learn(graph: Any) -> Graph:
     """Its `graph[i, j]` is the mark at i's end, and unnamed nodes are X1, X2 and so on."""
     marks = np.vectorize(_ENDPOINTS.get, otypes=[np.int8])(graph.graph.T)
     names = graph.get_node_names()
-    return _named(marks, None if names == [f"X{i + 1}" for i in range(len(names))] else names)
+    unnamed = names == [f"X{i + 1}" for i in range(len(names))]
+    return _named(Graph(marks, np.ones(marks.shape, dtype=bool)), None if unnamed else names)
 
 
-def _named(marks: Marks, names: Any) -> Graph:
-    return Graph(marks, None if names is None else tuple(map(str, names)))
+def _named(graph: Graph, names: Any) -> Graph:
+    return graph if names is None else replace(graph, names=tuple(map(str, names)))
 
 
-def _read_matrix(given: Any, subject: str) -> Marks:
+def _read_matrix(given: Any, subject: str) -> Graph:
     matrix = np.asarray(given.toarray() if hasattr(given, "toarray") else given)
     if matrix.ndim != 2 or len(matrix) != len(matrix.T) or matrix.dtype.kind not in "biuf":
         found = f"{type(given).__name__} of shape {matrix.shape}"
         raise InputError(f"{subject} must be a graph or a square matrix of 0 and 1, not {found}.")
-    for value in np.setdiff1d(matrix, [0, 1]):
+    known = ~np.isnan(matrix + matrix.T)
+    for value in np.setdiff1d(matrix[known], [0, 1]):
         raise InputError(
             f"{subject} holds {value}, but an adjacency matrix holds only 0 and 1. Pass "
             "`weights != 0` for weights, and causal-learn's result itself for its end marks."
         )
-    return marks_from_adjacency(matrix)
+    return Graph(marks_from_adjacency((matrix == 1) & known), known)
