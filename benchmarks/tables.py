@@ -70,7 +70,7 @@ def score(model, test, classify):
 
 def dropped(model):
     shortcuts = model.shortcuts_
-    return ", ".join(shortcuts.loc[shortcuts["outcome"] == "treated", "shortcut"]) or "none"
+    return ", ".join(shortcuts.loc[shortcuts["outcome"] == "treated", "name"]) or "none"
 
 
 def new_site(name, sites):

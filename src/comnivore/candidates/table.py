@@ -36,6 +36,7 @@ class NumberColumn:
     centre: float
     scale: float
     has_gaps: bool
+    """Whether the model sees that a cell is missing. If not, the cell counts as the mean."""
     dates: bool
 
     @property
@@ -44,6 +45,8 @@ class NumberColumn:
 
     def cells(self, values: pd.Series) -> Floats:
         standard = (_as_numbers(values, self.dates) - self.centre) / self.scale
+        if not self.has_gaps:
+            standard[np.isnan(standard)] = 0
         return np.asarray(standard.clip(-_FURTHEST_CELL, _FURTHEST_CELL))
 
     def dense(self, cells: Floats) -> Floats:
@@ -113,6 +116,14 @@ class TableFeatures:
     def without(self, names: Collection[str]) -> "TableFeatures":
         """The same features, less these columns of the table."""
         return replace(self, columns=tuple(c for c in self.columns if c.name not in names))
+
+    def filling(self, names: Collection[str]) -> "TableFeatures":
+        """The same features, with the mean in the missing cells of these numeric columns."""
+        columns = (
+            replace(c, has_gaps=False) if isinstance(c, NumberColumn) and c.name in names else c
+            for c in self.columns
+        )
+        return replace(self, columns=tuple(columns))
 
     def describe(self) -> list[dict[str, str]]:
         return [{"name": "table"}]

@@ -74,7 +74,7 @@ def shortcuts(training: TrainingSet, selection: Selection) -> tuple[Shortcut, ..
     found = [_nuisance(training, levels) for _, levels in selection.nuisances.items()]
     for name, suspect in selection.suspects.items():
         outcome: Outcome = "left alone"
-        action = "Every column moves, so all of them stay"
+        action = "It stays, since the columns that hold say nothing about the label"
         if name in selection.dropped:
             outcome, action = "treated", "It was dropped"
         elif name in selection.kept:

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from comnivore.candidates.table import fit_table_features
-from comnivore.data.folds import assign_folds
 from comnivore.data.training_set import TrainingSet
 from comnivore.data.wording import quoted
 from comnivore.errors import InputError
@@ -21,7 +20,6 @@ from comnivore.methods.tables.task import Task
 from comnivore.methods.tables.tuning import tune_end_models
 from comnivore.progress import stage
 
-_ROWS_FOR_FEWER_FOLDS = 50_000
 _NOTHING_TO_COMPARE = (
     "With no environments or nuisance, a column that would mislead elsewhere looks like any "
     "other, so none was dropped. Name the site, batch or period of each row to test them."
@@ -44,14 +42,19 @@ def fit_table(training: TrainingSet, settings: Settings) -> tuple[Model, Finding
         plain = _task(training, scorer.groups, settings.seed)
         ours = ordinary = tune_end_models(selection.features, training, plain)
         task = _balanced(plain, training, selection.nuisances)
-        if selection.dropped or task is not plain:
-            ours = tune_end_models(selection.features.without(selection.dropped), training, task)
+        if selection.chosen != selection.features or task is not plain:
+            ours = tune_end_models(selection.chosen, training, task)
         model = ours[0].fit()
     cost = scorer.change(ordinary[0].held_out, ours[0].held_out)
     candidates = {f"all columns, {each.name}": each for each in ordinary}
     if ours is not ordinary:
         candidates |= {f"{_treatment(selection)}, {each.name}": each for each in ours}
     notes = explanation.column_notes(training, selection.features)
+    if selection.filled:
+        notes.append(
+            f"How often a cell is missing depends on the environment in {quoted(selection.filled)}"
+            ", so the model reads a missing cell there as the column's mean."
+        )
     if scorer.groups is None:
         notes.append(_NOTHING_TO_COMPARE)
     return model, Findings(
@@ -100,11 +103,7 @@ def _with_own_nuisances(training: TrainingSet, settings: Settings) -> TrainingSe
 
 
 def _task(training: TrainingSet, groups: pd.Categorical | None, seed: int) -> Task:
-    rows = len(training)
-    strata = training.y if training.classes else np.zeros(rows, dtype=int)
-    strata = strata if groups is None else groups.codes
-    folds = assign_folds(strata, training.units, seed, 3 if rows > _ROWS_FOR_FEWER_FOLDS else 5)
-    return Task(training.y, len(training.classes), np.ones(rows), folds, seed)
+    return Task.of(training, seed, None if groups is None else groups.codes)
 
 
 def _balanced(task: Task, training: TrainingSet, nuisances: pd.DataFrame) -> Task:
@@ -116,6 +115,7 @@ def _balanced(task: Task, training: TrainingSet, nuisances: pd.DataFrame) -> Tas
 
 def _treatment(selection: Selection) -> str:
     steps = [f"without {quoted(sorted(selection.dropped), 3)}"] if selection.dropped else []
+    steps += ["missing cells filled"] if selection.filled else []
     return " and ".join(steps + ([] if selection.nuisances.empty else ["balanced"]))
 
 

@@ -6,9 +6,13 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.stats import entropy
 
 from comnivore.arrays import Floats, Ints
+from comnivore.data.folds import assign_folds
+from comnivore.data.training_set import TrainingSet
 
+_ROWS_FOR_FEWER_FOLDS = 10_000
 _SMALLEST_PROBABILITY = 1e-6
 
 
@@ -22,6 +26,15 @@ class Task:
     folds: Ints
     seed: int
 
+    @classmethod
+    def of(cls, training: TrainingSet, seed: int, strata: Ints | None = None) -> "Task":
+        """Equal weights, and folds that spread the `strata`, or else the classes."""
+        rows = len(training)
+        if strata is None:
+            strata = training.y if training.classes else np.zeros(rows, dtype=int)
+        folds = assign_folds(strata, training.units, seed, 3 if rows > _ROWS_FOR_FEWER_FOLDS else 5)
+        return cls(training.y, len(training.classes), np.ones(rows), folds, seed)
+
     def splits(self) -> Iterator[tuple[Ints, Ints]]:
         """The rows to fit on and the rows to hold out. A lone unit has to serve as both."""
         for fold in np.unique(self.folds):
@@ -30,6 +43,12 @@ class Task:
 
     def loss(self, predicted: Floats) -> float:
         return mean_loss(self.y, predicted, self.weights)
+
+    def loss_of_guessing(self) -> float:
+        """The loss of one prediction for all rows."""
+        if not self.classes:
+            return float(self.y.var())
+        return float(entropy(np.bincount(self.y)))
 
     def blank(self) -> Floats:
         """Room for one prediction a row."""

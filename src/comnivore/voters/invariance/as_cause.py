@@ -13,6 +13,7 @@ from comnivore.voters.invariance.ties import Tie, scores_of
 _MOST_INTERACTIONS = 4
 _Z = 3.5
 _SLIGHT = 1e-2
+_TELLING = 10.0
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,11 @@ class CauseFit:
     def share(self) -> float:
         """How much of the expected changes the shared law fails to explain."""
         return float(self.expected @ self.precision @ self.changes / (self._power + 1e-12))
+
+    @property
+    def likely_share(self) -> float:
+        """The share, drawn towards all of it where the fit can tell little."""
+        return (self.share * self._power + _TELLING) / (self._power + _TELLING)
 
     @property
     def evidence(self) -> float:

@@ -8,6 +8,7 @@ import numpy as np
 from comnivore.arrays import Floats
 from comnivore.candidates.table import fit_table_features
 from comnivore.voters.invariance.offsets import markers, moving_offsets
+from comnivore.voters.invariance.recording import local_categories
 from comnivore.voters.invariance.roles import find_roles
 from comnivore.voters.invariance.sample import Sample, draw_sample
 from comnivore.voters.invariance.slopes import moving_slopes
@@ -20,10 +21,11 @@ from comnivore.voters.vote import Abstention, Vote
 class Movement:
     """How a column's relation to the label moves."""
 
-    kind: Literal["slope", "offset", "marker"]
+    kind: Literal["slope", "offset", "marker", "categories"]
     size: float
     """A slope's spread as a share of its typical value; an offset's spread in standard
-    deviations; or the correlation with the label of a column that only marks environments."""
+    deviations; the correlation with the label of a column that only marks environments; or
+    the share of rows whose category no other environment has."""
 
 
 def find_movements(sample: Sample, ties: list[Tie]) -> dict[int, Movement]:
@@ -35,7 +37,8 @@ def find_movements(sample: Sample, ties: list[Tie]) -> dict[int, Movement]:
         offsets = moving_offsets(sample, ties, roles, set(slopes))
         found |= {column: Movement("slope", size) for column, size in slopes.items()}
         found |= {column: Movement("offset", size) for column, size in offsets.items()}
-    return found
+    local = local_categories(sample)
+    return found | {column: Movement("categories", size) for column, size in local.items()}
 
 
 @dataclass(frozen=True)

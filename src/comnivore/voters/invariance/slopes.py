@@ -15,6 +15,7 @@ _FALSE_DISCOVERY_RATE = 0.01
 _MOST_GIVEN = 8
 _SURE = 1e-3
 _REFUTED = -2.0
+_LITTLE_LEFT = 0.25
 _NO_SHIFT, _SOME_SHIFT = 0.25, 0.75
 
 # The least move that counts: for a plain effect of the label, for any other column, and at most.
@@ -73,16 +74,24 @@ class _Trial:
         effect = self._as_effect(i, linked)
         if effect is None or (coupling := self._coupling(i, effect)).p_value > 5 * ALPHA:
             return None
-        plain = not self.roles.causes[i] and self._is_plainly_moving(effect)
-        # Only a cause's own shift can bend its coupling, so without one there is nothing to ask.
-        still = effect.shift < _NO_SHIFT and effect.noise.p_value > ALPHA
-        if self.roles.effects[i] or (plain and still and not linked):
+        if self.roles.effects[i]:
             return _Move(coupling.move, effect)
+        share = self._share_left(i, trusted, effect, coupling)
+        return _Move(coupling.move * min(share, 1.0), effect) if share > 0 else None
+
+    def _share_left(
+        self, i: int, trusted: list[int], effect: EffectFit, coupling: Estimates
+    ) -> float:
+        """How much of the move is left if the column is a cause with one smooth law."""
         given = [self.ties[k] for k in trusted if k != i][:_MOST_GIVEN]
         cause = fit_as_cause(self.sample, self.ties[i], given, effect.rows, coupling.values)
-        if cause.evidence < _REFUTED or not (plain or cause.p_value < 2 * ALPHA):
-            return None
-        return _Move(coupling.move * (1.0 if plain else float(np.clip(cause.share, 0, 1))), effect)
+        refuted = cause.evidence < _REFUTED
+        if self.roles.causes[i] or not self._is_plainly_moving(effect):
+            return 0.0 if refuted or cause.p_value > 2 * ALPHA else cause.share
+        # A curve bends the coupling only of a column that shifts, so the law must explain more.
+        if effect.shift < _NO_SHIFT:
+            return 0.0 if refuted and cause.share < _LITTLE_LEFT else 1.0
+        return 0.0 if refuted else cause.likely_share
 
     def _as_effect(self, i: int, given: list[int]) -> EffectFit | None:
         scores = scores_of([self.ties[k] for k in given[:_MOST_GIVEN]], len(self.sample))
@@ -115,13 +124,14 @@ def _material(moves: dict[int, _Move], ties: list[Tie], roles: Roles) -> list[in
     going = [i for i, move in moves.items() if move.size >= _least(move.effect, tangled[i])]
     sizes = np.array([moves[i].size if i in moves else 0.0 for i in range(len(ties))])
     strengths = np.array([tie.strength for tie in ties])
+    always_enough = np.where(roles.effects, _OTHER_MOVE, _GREAT_MOVE)
     while going:
         staying = np.delete(strengths, going)
         background = np.sqrt(np.delete(sizes, going) ** 2 @ staying / (staying.sum() or 1.0))
-        bar = min(_TIMES_THE_BACKGROUND * background, _GREAT_MOVE)
-        if sizes[going].min() >= bar:
+        large = sizes >= np.minimum(_TIMES_THE_BACKGROUND * background, always_enough)
+        if large[going].all():
             break
-        going = [i for i in going if sizes[i] >= bar]
+        going = [i for i in going if large[i]]
     return going
 
 

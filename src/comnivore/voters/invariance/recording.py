@@ -1,0 +1,36 @@
+"""Columns that each environment records in its own way."""
+
+import numpy as np
+import pandas as pd
+
+from comnivore.voters.invariance.estimates import Estimates
+from comnivore.voters.invariance.sample import Sample, residuals
+
+_ALPHA = 1e-4
+_LEAST_GAP_SPREAD = 0.08
+_LEAST_OWN = 0.9
+
+
+def local_categories(sample: Sample) -> dict[int, float]:
+    """The columns whose categories belong to one environment each, with the share that do."""
+    found = {}
+    for column in sorted(sample.categorical):
+        counts = pd.crosstab(sample.cells[:, column], sample.environments.codes).to_numpy()
+        if counts.shape[1] > 1:
+            own = np.count_nonzero(counts, axis=1) == 1
+            found[column] = float(np.mean(counts[own].sum(axis=0) / counts.sum(axis=0)))
+    return {column: share for column, share in found.items() if share > _LEAST_OWN}
+
+
+def moving_gaps(sample: Sample) -> list[int]:
+    """The numeric columns that, for the same label, are missing more in some environments."""
+    environments, gaps = sample.environments, np.isnan(sample.cells)
+    label = np.column_stack([np.ones(len(sample)), sample.label_basis])
+
+    def moves(column: int) -> bool:
+        rest = residuals(label, gaps[:, column].astype(float))
+        rates = Estimates(environments.means(rest), (rest.var() + 1e-9) / environments.sizes)
+        return rates.p_value < _ALPHA and rates.spread > _LEAST_GAP_SPREAD
+
+    numbers = set(np.flatnonzero(gaps.any(axis=0)).tolist()) - sample.categorical
+    return sorted(filter(moves, numbers))
