@@ -27,7 +27,8 @@ def track(items: Iterable[T], description: str, total: int) -> Iterator[T]:
         done += 1
         if time.perf_counter() - started > _QUIET_SECONDS:
             break
-    if done >= total:
+    if done >= total or not (_console.is_terminal or _console.is_jupyter):
+        yield from remaining
         return
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     bar = Progress(*columns, console=_console, transient=True, redirect_stdout=False)

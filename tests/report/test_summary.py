@@ -58,7 +58,7 @@ def test_with_many_classes_a_labels_rare_sides_are_told_as_one(fit, summary_of):
     levels[0] = "place 3"
     summary = summary_of(training, findings, shortcuts=(replace(shortcut, levels=levels),))
     assert summary.scarce["rows"].tolist() == [10, 10, 10, 10, 11]
-    assert summary.scarce["group"].iloc[-1] == "a; background: unusual"
+    assert summary.scarce["group"].iloc[-1] == "bird=a, background=unusual"
 
 
 def test_rows_are_numbered_as_in_the_users_file(fit, summary_of):

@@ -11,9 +11,12 @@ def test_the_lines_say_what_was_found_what_was_done_and_the_effect(fit, summary_
         "Shortcut found: background. The model was trained not to rely on it.",
         "  background (ocean): goes very strongly with the label. "
         "Rows that go against background were given more weight.",
+        "",
         "Estimated accuracy on held-out rows (95% intervals, groups inferred):",
-        "  worst group  100% (72.2% to 100%); ordinary training 0.0% (0.0% to 33.4%)",
-        "  overall      100% (99.0% to 100%); ordinary training 95.0% (92.4% to 96.7%)",
+        "                this model             ordinary training",
+        "  worst group   100% (72.2% to 100%)   0.0% (0.0% to 33.4%)",
+        "  overall       100% (99.0% to 100%)   95.0% (92.4% to 96.7%)",
+        "",
         "Note: A column leaks the label.",
     ]
 
@@ -57,9 +60,14 @@ def test_a_cost_or_an_uncertain_gain_is_explained(fit, summary_of):
 def test_many_shortcuts_still_take_a_few_lines(fit, summary_of):
     training, findings = fit()
     shortcuts = tuple(replace(findings.shortcuts[0], name=f"x{k}") for k in range(100))
-    lines = summary_of(training, findings, shortcuts=shortcuts).lines()
+    cleared = tuple(replace(each, name="blur", outcome="left alone") for each in shortcuts[:1])
+    lines = summary_of(training, findings, shortcuts=shortcuts + cleared).lines()
     assert lines[0].startswith("Shortcuts found: x0, x1, x2 and 97 more.")
-    assert len(lines) == 10
+    assert lines[6:9] == [
+        "  The report lists 95 more.",
+        "  Also checked, and left alone: blur.",
+        "",
+    ]
 
 
 def test_a_name_cannot_steer_the_terminal(fit, summary_of):

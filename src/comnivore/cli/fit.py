@@ -31,7 +31,8 @@ def run_fit(data: Path, out: Path, method: str, weights: Path | None, options: F
     if weights:
         write_file(weights, to_csv(_with_images(estimator.weights_, inputs)))
     show_summary(estimator.summary_)
-    note(f"Saved the model in {out}. The evidence is in {out / 'report.html'}.", SHARING_NOTE)
+    saved = f"Saved the model in {out}. Open {out / 'report.html'} for the evidence."
+    note("", saved, SHARING_NOTE)
 
 
 def show_summary(summary: Summary) -> None:

@@ -14,6 +14,7 @@ from rich.text import Text
 from comnivore.storage.files import write_atomically
 
 _PIPED_WIDTH = 200
+_READABLE_WIDTH = 100
 
 
 def say(line: str = "", style: str = "") -> None:
@@ -21,7 +22,8 @@ def say(line: str = "", style: str = "") -> None:
     console = Console()
     if console.is_terminal and line:
         indent = len(line) - len(line.lstrip(" "))
-        console.print(Padding.indent(_plain(line.lstrip(" "), style), indent))
+        text = Padding.indent(_plain(line.lstrip(" "), style), indent)
+        console.print(text, width=min(console.width, _READABLE_WIDTH))
     else:
         console.print(_plain(line, style), soft_wrap=True)
 

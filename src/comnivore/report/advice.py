@@ -16,9 +16,11 @@ _SURE = 0.9
 _FAR_IN_RMSES = 5
 
 
-def scarce_groups(profiles: Sequence[Profile], estimate: Evaluation | None) -> pd.DataFrame:
+def scarce_groups(
+    label: str, profiles: Sequence[Profile], estimate: Evaluation | None
+) -> pd.DataFrame:
     """`group`, `rows` and `why`: those that go against a shortcut, or else any that are small."""
-    groups = [group for profile in profiles if profile.acted_on for group in _against(profile)]
+    groups = [group for each in profiles if each.acted_on for group in _against(each, label)]
     if not groups and estimate is not None:
         sizes = estimate.classes if estimate.groups.empty else estimate.groups
         small = sizes[sizes["rows"] < _ENOUGH_ROWS]
@@ -53,14 +55,14 @@ def mislabelled_rows(
     return pd.DataFrame(table, index=rows)
 
 
-def _against(profile: Profile) -> list[tuple[str, int, str]]:
+def _against(profile: Profile, label: str) -> list[tuple[str, int, str]]:
     name = profile.shortcut.name
     return [
         (
-            f"{label}; {name}: {name_sides(rare.index[rare])}",
-            profile.counts.loc[label, rare].sum(),
+            f"{label}={value}, {name}={name_sides(rare.index[rare])}",
+            profile.counts.loc[value, rare].sum(),
             "goes against a shortcut",
         )
-        for label, rare in profile.rare.iterrows()
+        for value, rare in profile.rare.iterrows()
         if rare.any()
     ]

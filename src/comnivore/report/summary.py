@@ -112,7 +112,7 @@ class Summary:
     @cached_property
     def scarce(self) -> pd.DataFrame:
         """The groups that need more data."""
-        return scarce_groups(self.profiles, self.ours)
+        return scarce_groups(self.labels.name, self.profiles, self.ours)
 
     @cached_property
     def rows(self) -> pd.DataFrame:

@@ -13,6 +13,7 @@ _NAMES_LISTED = 3
 _SHORTCUTS_PRINTED = 5
 _WORDS_PRINTED = 5
 _SLIGHT = 0.1
+_VIEWS = {"bw": "black and white", "zoom": "enlarged"}
 _STRENGTHS = {0.7: "very strongly", 0.4: "strongly", 0.2: "moderately", _SLIGHT: "weakly"}
 
 
@@ -53,17 +54,11 @@ def closing_lines(
     """The few lines that end `fit`: what was found, what was done, and the estimated effect."""
     conclusion = conclude(findings, method)
     lines = [f"{conclusion.headline}. {conclusion.detail}"]
-    for shortcut in findings.shortcuts[:_SHORTCUTS_PRINTED]:
-        words = ", ".join(telling_words(shortcut)[:_WORDS_PRINTED])
-        name = f"{shortcut.name} ({words})" if words else shortcut.name
-        lines.append(
-            f"  {name}: goes {strength(shortcut.strength)} with the label. {shortcut.reason}"
-        )
-    if len(findings.shortcuts) > _SHORTCUTS_PRINTED:
-        lines.append(f"  The report lists {len(findings.shortcuts) - _SHORTCUTS_PRINTED} more.")
+    lines += _shortcut_lines(findings.shortcuts)
     if ours is not None:
-        lines += _estimate_lines(findings, ours, ordinary)
-    lines += [f"Note: {note}" for note in findings.notes]
+        lines += ["", *_estimate_lines(findings, ours, ordinary)]
+    if findings.notes:
+        lines += ["", *(f"Note: {note}" for note in findings.notes)]
     # A name from the user's data must not break a line or steer the terminal.
     return ["".join(c if c.isprintable() else " " for c in line) for line in lines]
 
@@ -92,13 +87,22 @@ def caveat(findings: Findings, ours: Evaluation, ordinary: Evaluation | None) ->
             "This model is meant for data in which it stops working."
         )
     if better.low <= worse.high:
-        return "The two models' intervals overlap, so the size of the gain is uncertain."
+        return "On the worst group the intervals overlap, so the gain there is uncertain."
     return ""
 
 
 def telling_words(shortcut: Shortcut) -> list[str]:
     """The words that describe a shortcut, less those that its name already has."""
     return [word for word in shortcut.words if word not in shortcut.name.split(" / ")]
+
+
+def view_in_words(view: str) -> str:
+    """A view's specification for someone who has never typed one.
+
+    >>> view_in_words("subject+bw")
+    'subject, black and white'
+    """
+    return ", ".join(_VIEWS.get(step, step) for step in view.split("+"))
 
 
 def strength(value: float) -> str:
@@ -185,18 +189,40 @@ def _if_ordinary(findings: Findings) -> str:
     return " This is the ordinary model." if same else ""
 
 
+def _shortcut_lines(shortcuts: Sequence[Shortcut]) -> list[str]:
+    """A line for each shortcut. Beside real ones, the suspects that were cleared share a line."""
+    told = [each for each in shortcuts if each.outcome != "left alone"]
+    cleared = [each for each in shortcuts if each.outcome == "left alone"]
+    if not told:
+        told, cleared = cleared, []
+    lines = []
+    for shortcut in told[:_SHORTCUTS_PRINTED]:
+        words = ", ".join(telling_words(shortcut)[:_WORDS_PRINTED])
+        name = f"{shortcut.name} ({words})" if words else shortcut.name
+        lines.append(
+            f"  {name}: goes {strength(shortcut.strength)} with the label. {shortcut.reason}"
+        )
+    if len(told) > _SHORTCUTS_PRINTED:
+        lines.append(f"  The report lists {len(told) - _SHORTCUTS_PRINTED} more.")
+    if cleared:
+        lines.append(f"  Also checked, and left alone: {_names(cleared)}.")
+    return lines
+
+
 def _estimate_lines(findings: Findings, ours: Evaluation, ordinary: Evaluation | None) -> list[str]:
+    def column(heading: str, evaluation: Evaluation) -> list[str]:
+        metric, scores = evaluation.metric, headline_scores(evaluation).values()
+        return [heading, *(f"{figure(s.value, metric)} ({interval(s, metric)})" for s in scores)]
+
+    columns = [["", *headline_scores(ours)], column("this model", ours)]
+    if ordinary is not None:
+        columns.append(column("ordinary training", ordinary))
+    padded = [[cell.ljust(max(map(len, cells))) for cell in cells] for cells in columns]
     measure = "accuracy" if ours.metric == "accuracy" else "error (RMSE)"
     origin = "given" if findings.groups_given else "inferred"
     groups = "" if ours.groups.empty else f", groups {origin}"
     lines = [f"Estimated {measure} on held-out rows (95% intervals{groups}):"]
-    for name, score in headline_scores(ours).items():
-        line = f"  {name:<11}  {figure(score.value, ours.metric)} ({interval(score, ours.metric)})"
-        if ordinary is not None:
-            other = headline_scores(ordinary)[name]
-            line += f"; ordinary training {figure(other.value, ours.metric)}"
-            line += f" ({interval(other, ours.metric)})"
-        lines.append(line)
+    lines += [f"  {'   '.join(row)}".rstrip() for row in zip(*padded, strict=True)]
     return [*lines, f"  {doubt}"] if (doubt := caveat(findings, ours, ordinary)) else lines
 
 
