@@ -156,6 +156,10 @@ def test_what_follows_a_nuisance_is_a_shortcut_unless_it_is_a_cause(clinic):
     given = clinic[["scanner", "income"]]
     assert verdicts(clinic, nuisance=["scanner", "income"]) == expected
     assert verdicts(clinic.drop(columns=given.columns), nuisance=given.to_numpy()) == expected
+    clinic["blur"] = clinic["glare"] + 3 * extra[3]
+    reasons = discover(clinic, label="ill", nuisance="scanner").verdicts["reason"]
+    assert reasons["glare"].endswith("it follows scanner.")
+    assert reasons["blur"].endswith("it follows scanner through glare.")
 
 
 def test_effects_that_move_are_shortcuts_and_causes_that_shift_are_causes():

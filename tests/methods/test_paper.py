@@ -26,7 +26,7 @@ def embeddings(sign, seed, repeats):
 
 @pytest.mark.parametrize("method", ["comnivore-g", "comnivore-v"])
 def test_a_table_s_model_reads_only_the_causes(method):
-    train, new_site = Sites(stable=0, noise=1, rows=700).draw(0)
+    train, new_site = Sites(stable=0, noise=1, rows=700, slopes=(2.0, 0.8)).draw(0)
     features = train.drop(columns=["label", "site"])
     model, findings = fit(features, train["label"], method, (), train["site"])
     predicted = model.predict(as_inputs(new_site.filter(like="cause"))).argmax(axis=1)
@@ -34,13 +34,20 @@ def test_a_table_s_model_reads_only_the_causes(method):
     assert len(findings.discovery.voters) == 9
 
 
-@pytest.mark.parametrize(("nodes", "repeats"), [(None, 1), (None, 30), ("ica", 30)])
-def test_embeddings_survive_a_reversed_effect_and_a_save(nodes, repeats, tmp_path):
-    model, _ = fit(*embeddings(1, 0, repeats), nodes=nodes)
+@pytest.mark.parametrize("repeats", [1, 30])
+def test_embeddings_survive_a_reversed_effect_and_a_save(repeats, tmp_path):
+    model, _ = fit(*embeddings(1, 0, repeats))
     save_model(tmp_path / "model", model, {})
     features, y = embeddings(-1, 1, repeats)
     predicted = load_model(tmp_path / "model").predict(as_inputs(features))
-    assert np.mean(predicted.argmax(axis=1) == y) > (0.7 if nodes else 0.8)
+    assert np.mean(predicted.argmax(axis=1) == y) > 0.8
+
+
+@pytest.mark.parametrize("nodes", ["pca", "ica"])
+def test_a_model_on_components_reads_the_original_features(nodes):
+    model, _ = fit(*embeddings(0, 0, repeats=30), nodes=nodes)
+    features, y = embeddings(0, 1, repeats=30)
+    assert np.mean(model.predict(as_inputs(features)).argmax(axis=1) == y) > 0.8
 
 
 def test_with_no_cause_everything_is_kept():

@@ -71,8 +71,12 @@ class Judge:
             return Verdict(name, "shortcut", float(self._moves[feature]), reason)
         probability = float(self._from_nuisance.probability[feature])
         if probability and not self._causes.probability[feature]:
-            tie = self._names[self._from_nuisance.previous[feature]]
-            reason = f"It is no cause of the label, and follows a nuisance by its edge with {tie}."
+            previous = self._from_nuisance.previous
+            source = step = previous[feature]
+            while previous[source] >= 0:
+                source = previous[source]
+            route = "" if step == source else f" through {self._names[step]}"
+            reason = f"It is no cause of the label, and it follows {self._names[source]}{route}."
             return Verdict(name, "shortcut", probability, reason)
         return None
 

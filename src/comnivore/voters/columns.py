@@ -52,7 +52,8 @@ class NumberColumn:
         return cls(values, centre * magnitude, spread * magnitude)
 
     def encode(self, rows: Ints) -> Floats:
-        return (self.values.take(rows) - self.centre) / self.scale
+        """Shape (width, rows), as for a category."""
+        return (self.values.take(rows)[None] - self.centre) / self.scale
 
 
 @dataclass(frozen=True)
