@@ -15,14 +15,17 @@ from comnivore.methods.robust.candidates import Candidates
 from comnivore.methods.robust.fit import fit_robust
 from comnivore.methods.robust.task import Task
 from comnivore.methods.settings import Settings
+from comnivore.nuisances.texts.screening import worth_a_trial
 from comnivore.nuisances.texts.style import LENGTH, STYLE, style_nuisances
 from comnivore.nuisances.texts.suspects import (
     SuspectPhrase,
+    as_nuisances,
     find_suspects,
     joint_mask,
-    worth_a_trial,
 )
 from comnivore.progress import stage
+
+_MOST_LEFT_ALONE = 5
 
 
 def fit_texts(training: TrainingSet, settings: Settings) -> tuple[Model, Findings]:
@@ -35,18 +38,21 @@ def fit_texts(training: TrainingSet, settings: Settings) -> tuple[Model, Finding
         texts = views[0]([tidy(text) for text in training.inputs.rows])
         phrases = [p for p in settings.avoid if p.strip().casefold() not in (LENGTH, STYLE)]
         reader = next((each for each in encoders if isinstance(each, SentenceEncoder)), None)
-        suspects = find_suspects(texts, Task.of(training, 0).y, phrases, reader, settings.seed)
+        task = Task.of(training, 0)
+        suspects = find_suspects(texts, task.y, phrases, reader, settings.seed)
         named = [each for each in suspects if each.named]
-        tried = worth_a_trial([each for each in suspects if not each.named])
+        kept = [each for each in suspects if not each.named and each.is_among(settings.keep)]
+        found = [each for each in suspects if each not in (*named, *kept)]
+        tried = worth_a_trial(found, _mask("", named)(texts), task.y, task.classes)
         style = style_nuisances(_mask("", [*named, *tried])(texts))
     candidates = _candidates(training, encoders, views, named, tried)
     candidates = replace(
         candidates,
-        nuisances=[*candidates.nuisances, *style],
+        nuisances=[*candidates.nuisances, *(each.nuisance(()) for each in kept), *style],
         notes=_notes(named, training.classes),
     )
     model, findings = fit_robust(training, settings, candidates)
-    ordinary = [_left_alone(each) for each in suspects if each not in (*named, *tried)]
+    ordinary = [_left_alone(each) for each in found if each not in tried][:_MOST_LEFT_ALONE]
     shortcuts = sorted([*findings.shortcuts, *ordinary], key=_prominence)
     return model, replace(findings, shortcuts=tuple(shortcuts))
 
@@ -76,8 +82,8 @@ def _candidates(
         sets=sets,
         ordinary=through(views),
         nuisances=[
-            *(each.nuisance(absent_from=through(masked)) for each in named),
-            *(each.nuisance(absent_from=through(masked[-len(views) :])) for each in tried),
+            *as_nuisances(named, absent_from=through(masked)),
+            *as_nuisances(tried, absent_from=through(masked[-len(views) :])),
         ],
     )
 

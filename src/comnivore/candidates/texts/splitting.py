@@ -8,10 +8,13 @@ _SINGLES = r"\u2600-\u27bf\u3040-\u30ff\u3400-\u9fff\U0001f300-\U0001faff"
 # `\w` leaves out the vowel signs of Indic scripts and Thai.
 _SIGNS = r"\u0900-\u0963\u0966-\u0e4e"
 _LETTER = rf"(?:[^\W_{_SINGLES}]|[{_SIGNS}])"
-_GAP = rf"(?:[^\w{_SINGLES}{_SIGNS}]|_)*"
+_EDGE = rf"(?!(?<={_LETTER}){_LETTER})"
 
-WORD = re.compile(rf"{_LETTER}+|[{_SINGLES}]")
-SENTENCE_END = re.compile(r"(?<=[.!?\u2026\u0964])\s+|(?<=[.!?][\"')\]])\s+|(?<=\u3002)|\n")
+WORD = re.compile(rf"(?:[^\W_{_SINGLES}]++|[{_SIGNS}])+|[{_SINGLES}]")
+SENTENCE_END = re.compile(
+    r"\s(?:(?<=[.!?\u2026\u0964]\s)|(?<=[.!?][\"')\]]\s))\s*|\n|(?<=\u3002)",
+)
+_SINGLE = re.compile(f"[{_SINGLES}]")
 _LINE_BREAK = re.compile(r"\r\n?|<br\s*/?>", re.IGNORECASE)
 _STOCK_LENGTH = 4
 
@@ -27,7 +30,7 @@ def split_words(text: str) -> list[str]:
     >>> split_words("Don't miss it: 10/10")
     ['don', 't', 'miss', 'it', '10', '10']
     """
-    return [word.lower() for word in WORD.findall(text)]
+    return list(map(str.lower, WORD.findall(text)))
 
 
 def split_sentences(text: str) -> list[str]:
@@ -46,12 +49,13 @@ def is_stock(phrase: str) -> bool:
 
 def phrase_pattern(*phrases: str) -> re.Pattern[str]:
     """Matches any of the phrases as whole words, whatever their case, spacing and punctuation."""
-    patterns = [
-        _GAP.join(map(_word_pattern, WORD.findall(phrase))) or re.escape(phrase.strip())
-        for phrase in sorted(map(tidy, phrases), key=len, reverse=True)
-    ]
-    return re.compile("|".join(patterns), re.IGNORECASE)
+    phrases = tuple(sorted(map(tidy, phrases), key=len, reverse=True))
+    either = "|".join(map(_spelled_loosely, phrases))
+    # Testing for a word's edge is slow, so it waits until a phrase has matched.
+    return re.compile(rf"(?=(?i:{either})){_EDGE}(?i:{either}){_EDGE}")
 
 
-def _word_pattern(word: str) -> str:
-    return rf"(?<!{_LETTER}){word}(?!{_LETTER})" if re.match(_LETTER, word) else word
+def _spelled_loosely(phrase: str) -> str:
+    words = WORD.findall(phrase)
+    gap = r"[\W_]*" if _SINGLE.search(phrase) else r"[\W_]+"
+    return gap.join(words) or re.escape(phrase.strip())

@@ -1,10 +1,11 @@
 """Texts as weighted counts of their words and pairs of words. It needs no model."""
 
+from array import array
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 from scipy import sparse
@@ -37,16 +38,16 @@ class TfIdf:
 
     def encode(self, texts: Sequence[str]) -> Features:
         """A sparse row of unit length for each text, or of zeros if it has no known term."""
-        columns, values, ends = [], [], [0]
+        columns, ends = array("i"), [0]
         for text in texts:
-            counts = Counter(self._columns[term] for term in _terms(text) if term in self._columns)
-            present = np.array(sorted(counts), dtype=np.int32)
-            row = (1 + np.log([counts[column] for column in present])) * self.weights[present]
-            columns.append(present)
-            values.append((row / (np.linalg.norm(row) or 1)).astype(np.float32))
-            ends.append(ends[-1] + len(present))
-        arrays = (np.concatenate(values), np.concatenate(columns), np.array(ends, dtype=np.int32))
-        return sparse.csr_array(arrays, shape=(len(texts), len(self.terms)))
+            columns.extend([c for c in map(self._columns.get, _terms(text)) if c is not None])
+            ends.append(len(columns))
+        arrays = np.ones(len(columns), np.float32), np.array(columns), np.array(ends, np.int32)
+        rows = sparse.csr_array(arrays, shape=(len(texts), len(self.terms)))
+        rows.sum_duplicates()
+        rows.data = (1 + np.log(rows.data)) * self.weights[rows.indices]
+        rows.data /= np.repeat(np.sqrt(rows.power(2).sum(axis=1)), np.diff(rows.indptr))
+        return rows
 
     @cached_property
     def _columns(self) -> dict[str, int]:
@@ -56,7 +57,7 @@ class TfIdf:
 def fit_tfidf(texts: Sequence[str]) -> TfIdf:
     """Keep the terms that several different texts use."""
     distinct = set(texts)
-    counts = Counter(term for text in distinct for term in set(_terms(text)))
+    counts = Counter(chain.from_iterable(set(_terms(text)) for text in distinct))
     shared = sorted(term for term, count in counts.items() if count >= FEWEST_TEXTS)
     terms = sorted(shared, key=counts.__getitem__, reverse=True)[:MOST_TERMS]
     frequency = np.array([counts[term] for term in terms])

@@ -8,7 +8,13 @@ from typing import Any, TypeAlias
 
 from comnivore.arrays import Floats
 from comnivore.candidates.texts.encoder import SentenceEncoder
-from comnivore.candidates.texts.splitting import is_stock, phrase_pattern, split_sentences, tidy
+from comnivore.candidates.texts.splitting import (
+    WORD,
+    is_stock,
+    phrase_pattern,
+    split_sentences,
+    tidy,
+)
 from comnivore.errors import InputError
 from comnivore.storage.parts import part
 from comnivore.storage.supplied import Supplied
@@ -117,8 +123,13 @@ def _delete(phrases: Sequence[str], texts: Sequence[str]) -> list[str]:
     if not phrases:
         return list(texts)
     pattern = phrase_pattern(*phrases)
-    marked = (pattern.subn("\0", text) for text in texts)
-    return [
-        _OPENING.sub("", text).replace("\0", "").strip() if count else text
-        for text, count in marked
-    ]
+    # Looking for each phrase's longest word spares most texts the far slower pattern.
+    clues = {max(WORD.findall(tidy(each)), key=len, default="").casefold() for each in phrases}
+
+    def delete(text: str) -> str:
+        if not any(map(text.casefold().__contains__, clues)):
+            return text
+        marked, count = pattern.subn("\0", text)
+        return _OPENING.sub("", marked).replace("\0", "").strip() if count else text
+
+    return list(map(delete, texts))

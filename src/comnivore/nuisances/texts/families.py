@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.stats import hypergeom
+from scipy.stats import binom, hypergeom
 
 from comnivore.arrays import Bools, Ints
 from comnivore.candidates.texts.splitting import is_stock
 from comnivore.nuisances.texts.phrases import Phrase, association, favoured_class
 
 _MOST_PHRASES = 150
+_CHANCE_OF_A_PIECE = 1e-3
 
 
 @dataclass(frozen=True)
@@ -47,10 +48,16 @@ def _next_relative(family: Family, free: Sequence[Phrase], own: Bools) -> int | 
     """The index of a piece of the family, or else of an alternative. A lone word has none."""
     if not free or not any(phrase.length > 1 for phrase in family.phrases):
         return None
-    sentences = np.concatenate([phrase.sentences for phrase in family.phrases])
-    for index, phrase in enumerate(free):
-        if np.isin(phrase.sentences, sentences).mean() > 0.5:
-            return index
+    sentences, first = np.unique(
+        np.concatenate([phrase.sentences for phrase in family.phrases]), return_index=True
+    )
+    # Where a text is one sentence, every word of the class shares sentences with the family.
+    chance = min(np.concatenate([phrase.shares for phrase in family.phrases])[first].sum(), 1)
+    sizes = np.array([len(phrase.sentences) for phrase in free])
+    inside = np.array([np.isin(phrase.sentences, sentences).sum() for phrase in free])
+    pieces = (inside > sizes / 2) & (binom.sf(inside - 1, sizes, chance) < _CHANCE_OF_A_PIECE)
+    if pieces.any():
+        return int(pieces.argmax())
     return _alternative(family.rows[own], free, own)
 
 

@@ -23,6 +23,8 @@ class Phrase:
     rows: Bools
     sentences: Ints
     """The sentence in which each occurrence starts, numbered through all texts."""
+    shares: Floats
+    """Each of those sentences' share of all the words of its class."""
 
 
 def find_phrases(texts: Sequence[str], classes: Ints) -> list[Phrase]:
@@ -33,6 +35,8 @@ def find_phrases(texts: Sequence[str], classes: Ints) -> list[Phrase]:
     """
     corpus = _Corpus(texts)
     taken = np.zeros(len(corpus.words), dtype=bool)
+    word_classes = classes[corpus.text]
+    shares = np.bincount(corpus.sentence, 1 / np.bincount(word_classes)[word_classes])
     phrases = []
     for run in sorted(_significant_runs(corpus, classes), key=corpus.priority, reverse=True):
         spans = run.starts[:, None] + np.arange(run.length)
@@ -41,7 +45,8 @@ def find_phrases(texts: Sequence[str], classes: Ints) -> list[Phrase]:
         if rows.sum() >= FEWEST_TEXTS and association(rows, classes) >= run.bar:
             taken[spans] = True
             sentences = corpus.sentence[spans[:, 0]]
-            phrases.append(Phrase(corpus.spelling(spans[0]), run.length, rows, sentences))
+            text = corpus.spelling(spans[0])
+            phrases.append(Phrase(text, run.length, rows, sentences, shares[sentences]))
     return sorted(phrases, key=lambda phrase: -association(phrase.rows, classes))
 
 

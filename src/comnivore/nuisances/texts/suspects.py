@@ -1,7 +1,7 @@
 """The phrases that a model of these texts should perhaps not lean on."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -13,18 +13,11 @@ from comnivore.candidates.texts.views import Mask
 from comnivore.nuisances.nuisance import Nuisance
 from comnivore.nuisances.texts.families import Family, gather_families
 from comnivore.nuisances.texts.named import altered_by, fit_paraphrases, related_families
-from comnivore.nuisances.texts.phrases import (
-    FEWEST_TEXTS,
-    association,
-    favoured_class,
-    find_phrases,
-)
+from comnivore.nuisances.texts.phrases import association, favoured_class, find_phrases
 
 _MOST_TEXTS = 20_000
-_MOST_SUSPECTS = 5
-# A single honest word, such as "bad" in reviews or "goal" in sports news, can be strong too.
-_STRONG_FOR_STOCK = 0.3
-_STRONG_FOR_SHORT = 0.7
+_SPARE_SUSPECTS = 5
+_NAMES_SHOWN = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,12 +28,15 @@ class SuspectPhrase:
     rows: Bools
     strength: float
     named: bool
-    is_opposed: bool
-    """Other classes have it too, so held-out rows can show whether it is needed."""
+    favoured: int
+    """The class that has it most."""
 
     @property
     def is_stock(self) -> bool:
         return any(map(is_stock, self.mask.phrases))
+
+    def is_among(self, phrases: Sequence[str]) -> bool:
+        return not {*map(_key, phrases)}.isdisjoint(map(_key, self.mask.phrases))
 
     @property
     def levels(self) -> pd.Categorical:
@@ -66,25 +62,31 @@ def find_suspects(
     seed: int = 0,
 ) -> list[SuspectPhrase]:
     """What the user named, then the phrases that go with the label, the strongest first."""
-    rows = _distinct_sample(texts, seed)
+    rows = distinct_sample(texts, seed)
     masks = _named_masks(avoid, [texts[row] for row in rows], classes[rows], encoder)
     rest = joint_mask("", masks)(texts)
-    found = _families([rest[row] for row in rows], classes[rows])[:_MOST_SUSPECTS]
+    found = _families([rest[row] for row in rows], classes[rows])
+    # Each class may have a marker of its own, beside an honest word.
+    found = found[: 2 * (classes.max() + 1) + _SPARE_SUSPECTS]
     return [
         *(_suspect(mask, texts, classes, named=True) for mask in masks),
         *(_suspect(Mask(each.texts[0], each.texts), rest, classes, named=False) for each in found),
     ]
 
 
-def worth_a_trial(suspects: Sequence[SuspectPhrase]) -> list[SuspectPhrase]:
-    """Those that stand out from honest words and can be tested; else any strong stock phrase."""
-    strong = [
-        each
-        for each in suspects
-        if each.strength >= (_STRONG_FOR_STOCK if each.is_stock else _STRONG_FOR_SHORT)
-    ]
-    return [each for each in strong if each.is_opposed] or [
-        each for each in strong if each.is_stock
+def as_nuisances(suspects: Sequence[SuspectPhrase], absent_from: Sequence[str]) -> list[Nuisance]:
+    """A nuisance each; but markers of many classes are one thing, and can be judged only as one."""
+    if len({each.favoured for each in suspects}) <= 2:
+        return [each.nuisance(absent_from) for each in suspects]
+    names = [each.mask.name for each in suspects]
+    return [
+        replace(
+            suspects[0].nuisance(absent_from),
+            name=" / ".join(names[:_NAMES_SHOWN] + ["..."] * (len(names) > _NAMES_SHOWN)),
+            values=np.column_stack([each.rows for each in suspects]).astype(np.float32),
+            levels=None,
+            words=joint_mask("", [each.mask for each in suspects]).phrases,
+        )
     ]
 
 
@@ -113,14 +115,14 @@ def _families(texts: Sequence[str], classes: Ints) -> list[Family]:
 
 def _suspect(mask: Mask, texts: Sequence[str], classes: Ints, named: bool) -> SuspectPhrase:
     rows = altered_by(mask, texts)
-    elsewhere = np.count_nonzero(rows & (classes != favoured_class(rows, classes)))
-    return SuspectPhrase(mask, rows, association(rows, classes), named, elsewhere >= FEWEST_TEXTS)
+    favoured = favoured_class(rows, classes)
+    return SuspectPhrase(mask, rows, association(rows, classes), named, favoured)
 
 
-def _distinct_sample(texts: Sequence[str], seed: int) -> Ints:
+def distinct_sample(texts: Sequence[str], seed: int, most: int = _MOST_TEXTS) -> Ints:
     """Copies of one text would look like a stock phrase."""
     rows = np.flatnonzero(~pd.Index(texts, dtype=object).duplicated())
-    return np.sort(np.random.default_rng(seed).permutation(rows)[:_MOST_TEXTS])
+    return np.sort(np.random.default_rng(seed).permutation(rows)[:most])
 
 
 def _distinct(phrases: Sequence[str]) -> tuple[str, ...]:
