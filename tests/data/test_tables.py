@@ -82,6 +82,7 @@ def test_encodings(write, encoding):
 def test_a_file_that_is_not_unicode_gets_a_note(write):
     _, notes = read_columns(write("x,label\n1,больше\n", encoding="cp1251"), ())
     assert "save it as UTF-8" in notes[0]
+    assert read_columns(write("ID, Age ,Site\n1,30,007\n"), ())[1] == []
 
 
 def test_parquet(tmp_path):

@@ -16,7 +16,7 @@ from comnivore.data.grid import Row
 from comnivore.errors import InputError
 
 # Guesses between code pages go wrong on a few accents, so Excel's Western one is the only one.
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252")
 _WITHIN_A_CELL = re.compile(
     r'"[^"]*"|(?<=[;\t])-?[\d.]+,\d+(?=[;\t\n])|(?<=\n)-?[\d.]+,\d+(?=[;\t])'
 )
@@ -34,7 +34,7 @@ def find_encoding(path: Path) -> str:
     encoding = chardet.detect(sample, max_bytes=_SAMPLE, include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
         raise InputError(f"{path} is not a table. Give a CSV, TSV, Parquet or .xlsx file.")
-    return encoding
+    return "utf-8" if encoding == "ascii" else encoding
 
 
 def find_separator(path: Path, encoding: str) -> str:
