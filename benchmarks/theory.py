@@ -1,4 +1,4 @@
-"""The paper's two theoretical claims, drawn into docs/images.
+"""The paper's two theoretical claims, drawn into docs/figures.
 
 python -m benchmarks.theory
 """
@@ -20,7 +20,7 @@ from comnivore.fusion.fuse import fuse
 from comnivore.voters.graph import marks_from_adjacency
 from comnivore.voters.vote import Vote
 
-IMAGES = Path(__file__).parents[1] / "docs" / "images"
+FIGURES = Path(__file__).parents[1] / "docs" / "figures"
 FUSERS = ("g", "v")
 REPEATS = 40
 ENVIRONMENTS = (1, 2, 4, 8, 16, 32, 64, 128)
@@ -60,7 +60,7 @@ def plot_convergence():
     axes.loglog(ENVIRONMENTS, ideal, "k--", label=r"$1/\sqrt{k}$")
     axes.set(xlabel="environments, k", ylabel="mean error of the reliabilities")
     axes.legend()
-    figure.savefig(IMAGES / "reliability_error.png", dpi=110)
+    figure.savefig(FIGURES / "reliability_error.png", dpi=110)
     print_table(errors.rename_axis("k").reset_index(), "Error of the reliabilities", digits=4)
 
 
@@ -101,10 +101,10 @@ def plot_figure_4():
         axes.set(title=fusion.upper(), xlabel=r"the voters' mean $\theta$", ylabel="RMSE")
         print_table(errors.rename_axis("theta").reset_index(), fusion.upper(), digits=2)
     axes.legend()
-    figure.savefig(IMAGES / "figure_4.png", dpi=110)
+    figure.savefig(FIGURES / "figure_4.png", dpi=110)
 
 
 if __name__ == "__main__":
-    IMAGES.mkdir(parents=True, exist_ok=True)
+    FIGURES.mkdir(parents=True, exist_ok=True)
     plot_convergence()
     plot_figure_4()
