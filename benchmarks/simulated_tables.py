@@ -85,7 +85,9 @@ class Sites:
             :, : self.stable
         ] + normal(self.stable)
         unstable = slope * signal[:, self.stable : self.stable + self.unstable] + offset
-        unstable += normal(self.unstable) + self.shared_noise * (noise[:, :1] + normal(1))
+        unstable += normal(self.unstable) + self.shared_noise * (
+            noise[:, :1].sum(1, keepdims=True) + normal(1)
+        )
         parts = {"cause": causes, "stable": stable, "unstable": unstable, "noise": noise}
         frames = [pd.DataFrame(part).add_prefix(f"{name}_") for name, part in parts.items()]
         return pd.concat(frames, axis=1).assign(label=label)

@@ -1,6 +1,6 @@
 """Tables: a new site, real tables with a site left out, and tables with no shift.
 
-python -m benchmarks.tables [DATA_FOLDER] [--hard] [--large]
+python -m benchmarks.tables DATA_FOLDER [--only PART]...
 """
 
 import argparse
@@ -13,13 +13,14 @@ import pandas as pd
 from sklearn import datasets
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegressionCV, RidgeCV
-from sklearn.model_selection import KFold
+from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from benchmarks.output import print_table
 from benchmarks.simulated_tables import Sites
-from comnivore import ComnivoreClassifier, ComnivoreRegressor
+from benchmarks.table_shapes import SHAPES
+from comnivore import CausalSelector, ComnivoreClassifier, ComnivoreRegressor
 
 SEEDS = range(10)
 HARD = {
@@ -34,6 +35,13 @@ HARD = {
     "thirty sites of 100 rows": Sites(slopes=tuple(np.linspace(0.5, 1.5, 30)), rows=100),
     "five classes": Sites(classes=5),
     "regression": Sites(classes=0),
+    "causes that stretch": Sites(stretch=0.5),
+}
+WOBBLE = {"every slope wobbles by a tenth": Sites(wobble=0.1)}
+SIZES = {
+    "3,000 rows, 11 columns": Sites(),
+    "90,000 rows, 31 columns": Sites(rows=30_000, noise=24),
+    "3,000 rows, 500 columns": Sites(unstable=20, noise=475),
 }
 
 
@@ -45,7 +53,9 @@ def ours(train, classify, method="auto", environments=None):
 
 def peer(kind, train, classify):
     if kind == "LightGBM":
-        model = (lightgbm.LGBMClassifier if classify else lightgbm.LGBMRegressor)(verbose=-1)
+        model = (lightgbm.LGBMClassifier if classify else lightgbm.LGBMRegressor)(
+            verbose=-1, n_jobs=1
+        )
     else:
         linear = RidgeCV(np.logspace(-2, 3, 6))
         if classify:
@@ -131,18 +141,51 @@ def no_shift(name, table, classify):
     )
 
 
-def large(name, sites):
+def choices(name, sites):
+    """How often the rule is right, on seeds that were not used to develop it."""
+    gone, all_columns = [], []
+    for seed in SEEDS:
+        train, _ = sites.draw(1000 + seed)
+        X = train.drop(columns=["label", "site"])
+        selector = CausalSelector(task="classify" if sites.classes else "regress")
+        gone += [*X.columns[~selector.fit(X, train["label"], train["site"]).get_support()]]
+        all_columns += [*X.columns]
+
+    def count(*parts):
+        return [sum(c.startswith(parts) for c in columns) for columns in (gone, all_columns)]
+
+    return name, *count("unstable"), *count("cause", "stable")
+
+
+def print_choices():
+    rows = pd.DataFrame([choices(*case) for case in (HARD | SHAPES | WOBBLE).items()]).set_index(0)
+    perfect = (rows[1] == rows[2]) & (rows[3] == 0)
+    shown = rows[~perfect].copy()
+    shown.loc[f"the other {perfect.sum()} shapes"] = rows[perfect].sum()
+    shown.loc[f"all {len(rows)}"] = rows.sum()
+    header = ["shape", "unstable columns dropped", "causes and stable effects dropped"]
+    cells = [(name, f"{a} of {b}", f"{c} of {d}") for name, a, b, c, d in shown.itertuples()]
+    print_table(pd.DataFrame(cells, columns=header), "Other shapes")
+
+
+def speed(name, sites):
+    """CPU seconds, beside the least that a user would do to choose among the same end models."""
     train, test = sites.draw(0)
-    started = time.process_time()
-    model = ours(train, True, environments=train["site"])
-    seconds = time.process_time() - started
-    kinds = pd.Series(dropped(model).split(", ")).str.partition("_")[0].value_counts()
-    return {
-        "table": name,
-        "CPU seconds": seconds,
-        "new site": score(model, test, True),
-        "dropped": ", ".join(f"{count} {kind}" for kind, count in kinds.items()),
+    X, y = train.drop(columns=["label", "site"]), train["label"]
+    trees = lightgbm.LGBMClassifier(verbose=-1, n_jobs=1)
+    search = GridSearchCV(trees, {"n_estimators": [30, 100]}, scoring="neg_log_loss")
+    runs = {
+        "default": lambda: ours(train, True, environments=train["site"]),
+        "ERM": lambda: ours(train, True, "erm"),
+        "LightGBM once": lambda: peer("LightGBM", train, True),
+        "both by 5-fold search": lambda: (search.fit(X, y), peer("linear", train, True)),
     }
+    row, models = {"table": name}, {}
+    for key, run in runs.items():
+        started = time.process_time()
+        models[key] = run()
+        row[key] = time.process_time() - started
+    return row | {"default's accuracy at the new site": score(models["default"], test, True)}
 
 
 def real_tables(folder):
@@ -165,28 +208,36 @@ def bundled_tables():
     return tables
 
 
+def print_real(folder):
+    for name, (table, classify) in real_tables(folder).items():
+        print_table(leave_one_out(table, classify), f"{name}, one site left out")
+
+
+def print_no_shift(folder):
+    tables = bundled_tables() | {"heart": real_tables(folder)["heart"]}
+    print_table([no_shift(name, *table) for name, table in tables.items()], "No shift")
+
+
+def print_speed():
+    small, _ = Sites(rows=100).draw(0)
+    ours(small, True, environments=small["site"])  # loads the libraries and Numba's kernels
+    print_table([speed(*case) for case in SIZES.items()], "CPU seconds")
+
+
 def main():
+    parts = {
+        "new-site": lambda: print_table([new_site("three sites", Sites())], "A new site"),
+        "shapes": print_choices,
+        "real": lambda: print_real(options.data),
+        "no-shift": lambda: print_no_shift(options.data),
+        "speed": print_speed,
+    }
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", nargs="?", type=Path)
-    parser.add_argument("--hard", action="store_true", help="only the harder simulations")
-    parser.add_argument("--large", action="store_true", help="only the large tables")
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--only", choices=parts, action="append")
     options = parser.parse_args()
-    if options.hard:
-        print_table([new_site(*case) for case in HARD.items()], "Harder new sites", digits=2)
-    elif options.large:
-        cases = {
-            "300,000 rows, 31 columns": Sites(rows=100_000, noise=24),
-            "6,000 rows, 500 columns": Sites(rows=2000, unstable=20, noise=475),
-            "6,000 rows, 100 classes": Sites(rows=2000, classes=100, stable=20),
-        }
-        print_table([large(*case) for case in cases.items()], "Large tables")
-    else:
-        print_table([new_site("three sites", Sites())], "A new site")
-        real = real_tables(options.data) if options.data else {}
-        for name, (table, classify) in real.items():
-            print_table(leave_one_out(table, classify), f"{name}, one site left out")
-        tables = bundled_tables() | real
-        print_table([no_shift(name, *table) for name, table in tables.items()], "No shift")
+    for name in options.only or parts:
+        parts[name]()
 
 
 if __name__ == "__main__":

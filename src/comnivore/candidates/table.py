@@ -167,12 +167,14 @@ def identifies_rows(values: pd.Series) -> bool:
     if len(numbers) == 0 or (numbers != np.round(numbers)).any():
         return False
     repeats = rows - len(np.unique(numbers))
+    is_named_so = bool(_ID_NAME.search(str(values.name)))
     if repeats > 0.1 * rows:
-        return False
+        # Files that were joined end to end each count from the start.
+        return is_named_so and bool(np.mean(np.diff(numbers) == 1) > 0.9)
     # Whole-number measurements that lie this close together would often coincide.
     chance_repeats = min(rows, rows**2 / (2 * np.ptp(numbers) + 2))
     too_distinct = chance_repeats >= _FEWEST_ROWS_TO_JUDGE / 2 and repeats < chance_repeats / 10
-    return bool(too_distinct or _ID_NAME.search(str(values.name)))
+    return bool(too_distinct or is_named_so)
 
 
 def _fit_column(values: pd.Series) -> NumberColumn | CategoryColumn:

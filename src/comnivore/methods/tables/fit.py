@@ -42,8 +42,9 @@ def fit_table(training: TrainingSet, settings: Settings) -> tuple[Model, Finding
         plain = _task(training, scorer.groups, settings.seed)
         ours = ordinary = tune_end_models(selection.features, training, plain)
         task = _balanced(plain, training, selection.nuisances)
-        if selection.chosen != selection.features or task is not plain:
-            ours = tune_end_models(selection.chosen, training, task)
+        if selection.dropped or selection.filled or task is not plain:
+            features = selection.features.without(selection.dropped)
+            ours = tune_end_models(features, training, task, selection.filled)
         model = ours[0].fit()
     cost = scorer.change(ordinary[0].held_out, ours[0].held_out)
     candidates = {f"all columns, {each.name}": each for each in ordinary}
@@ -52,8 +53,8 @@ def fit_table(training: TrainingSet, settings: Settings) -> tuple[Model, Finding
     notes = explanation.column_notes(training, selection.features)
     if selection.filled:
         notes.append(
-            f"How often a cell is missing depends on the environment in {quoted(selection.filled)}"
-            ", so the model reads a missing cell there as the column's mean."
+            f"A missing cell in {quoted(selection.filled)} counts as the column's mean, since "
+            "that it is missing may mean something else in another environment."
         )
     if scorer.groups is None:
         notes.append(_NOTHING_TO_COMPARE)
@@ -116,13 +117,13 @@ def _balanced(task: Task, training: TrainingSet, nuisances: pd.DataFrame) -> Tas
 def _treatment(selection: Selection) -> str:
     steps = [f"without {quoted(sorted(selection.dropped), 3)}"] if selection.dropped else []
     steps += ["missing cells filled"] if selection.filled else []
-    return " and ".join(steps + ([] if selection.nuisances.empty else ["balanced"]))
+    return "; ".join(steps + ([] if selection.nuisances.empty else ["balanced"]))
 
 
 def _why_columns(training: TrainingSet, selection: Selection, cost: str) -> str:
     if selection.dropped:
         return (
-            f"Dropped {quoted(sorted(selection.dropped))}: {cost}. A relation that moves cannot be "
+            f"Dropped {quoted(sorted(selection.dropped))}: {cost}. Such a column cannot be "
             "trusted somewhere new, however well it scores here. "
         )
     if not selection.nuisances.empty:
@@ -134,4 +135,5 @@ def _why_columns(training: TrainingSet, selection: Selection, cost: str) -> str:
 
 def _why_model(training: TrainingSet, name: str) -> str:
     rows = "held-out" if training.validation is None else "the validation"
-    return f"Of the models tried, the {name} did best on {rows} rows."
+    loss = "log loss" if training.classes else "squared error"
+    return f"Of the end models, the {name} had the least {loss} on {rows} rows."

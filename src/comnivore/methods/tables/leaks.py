@@ -8,7 +8,7 @@ from comnivore.data.training_set import TrainingSet
 
 _FEWEST_ROWS = 50
 _MOST_ROWS = 20_000
-_LEAK = 0.02
+_LEAK = 0.05
 
 
 def leaking_columns(features: TableFeatures, training: TrainingSet) -> list[str]:

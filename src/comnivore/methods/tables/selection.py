@@ -17,7 +17,7 @@ from comnivore.methods.tables.task import Task
 from comnivore.methods.tables.tuning import tune_end_models
 from comnivore.voters.invariance.mechanism import Movement, find_movements
 from comnivore.voters.invariance.offsets import markers
-from comnivore.voters.invariance.recording import moving_gaps
+from comnivore.voters.invariance.recording import unsteady_gaps
 from comnivore.voters.invariance.sample import Sample, draw_sample
 from comnivore.voters.invariance.ties import Tie, find_ties
 
@@ -37,7 +37,7 @@ class Suspect:
     def __str__(self) -> str:
         size, across = self.movement.size, repr(self.across)
         if self.movement.kind == "marker":
-            return f"It goes with the label only by standing in for {across}."
+            return f"It only stands in for {across}."
         if self.movement.kind == "categories":
             return f"Each {across} has categories of its own, so a new one would match none."
         if self.movement.kind == "offset":
@@ -63,11 +63,7 @@ class Selection:
     kept: frozenset[str]
     """The columns that the user asked to keep."""
     filled: tuple[str, ...]
-    """The columns that stay, but whose missing cells would give the environment away."""
-
-    @property
-    def chosen(self) -> TableFeatures:
-        return self.features.without(self.dropped).filling(self.filled)
+    """The columns that stay, but in which the model must not see that a cell is missing."""
 
 
 def select_columns(
@@ -140,7 +136,7 @@ def _examine(
             strength = strengths.get(column, movement.size if movement.kind == "marker" else 0.0)
             found.suspects.setdefault(names[column], Suspect(movement, environments.name, strength))
         found.compared = {names[column] for column in strengths}
-        found.gaps = [names[column] for column in moving_gaps(rows)]
+        found.gaps = [names[column] for column in unsteady_gaps(rows)]
     return found
 
 

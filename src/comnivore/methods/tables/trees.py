@@ -24,15 +24,18 @@ def can_grow_trees(task: Task) -> bool:
 
 
 def tune_trees(
-    cells: Floats, categorical: list[int], task: Task
+    cells: Floats, disguised: Floats | None, categorical: list[int], task: Task
 ) -> tuple[Floats, Callable[[], BoostedTrees]]:
-    """The held-out predictions at the best round, and a function that fits all rows as far."""
+    """The held-out predictions at the best round, and a function that fits all rows as far.
+
+    The trees learn from `disguised`, if it is given, and predict from `cells`.
+    """
     import lightgbm
 
     centre, scale = (0.0, 1.0) if task.classes else (task.y.mean(), task.y.std() or 1.0)
     parameters = _parameters(cells, task)
     dataset = lightgbm.Dataset(
-        cells,
+        cells if disguised is None else disguised,
         (task.y - centre) / scale,
         weight=task.weights,
         categorical_feature=categorical,

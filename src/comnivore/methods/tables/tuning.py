@@ -1,7 +1,8 @@
 """Choosing between trees, a linear model and their average, on given columns."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from scipy import optimize
@@ -38,16 +39,23 @@ class Candidate:
         return Model(self.features.only(sets), Blend(trees, linear, self.sharpness))
 
 
-def tune_end_models(features: TableFeatures, training: TrainingSet, task: Task) -> list[Candidate]:
+def tune_end_models(
+    features: TableFeatures, training: TrainingSet, task: Task, filled: Collection[str] = ()
+) -> list[Candidate]:
     """Every end model on these columns, the best first.
 
     The best has the least loss out of fold, or on the validation rows if the user gave any.
+    No model learns from which cells are missing in the columns `filled`.
     """
+    disguised = _disguise_gaps(features, training, filled, task.seed) if filled else None
+    features = features.filling(filled)
     sets = features.only([CELLS, DENSE]).transform(training.inputs.rows)
     linear, fit_linear = tune_linear(sets[DENSE], task)
+    fit_linear = cache(fit_linear)  # Candidates share their members.
     options = [("linear model", linear, None, fit_linear)]
     if can_grow_trees(task):
-        trees, fit_trees = tune_trees(sets[CELLS], features.categorical_positions, task)
+        trees, fit_trees = tune_trees(sets[CELLS], disguised, features.categorical_positions, task)
+        fit_trees = cache(fit_trees)
         options += [
             ("boosted trees", trees, fit_trees, None),
             ("average of trees and a linear model", (trees + linear) / 2, fit_trees, fit_linear),
@@ -61,6 +69,19 @@ def tune_end_models(features: TableFeatures, training: TrainingSet, task: Task) 
     if (given := training.validation) is not None:
         return sorted(candidates, key=lambda c: mean_loss(given.y, c.fit().predict(given.inputs)))
     return sorted(candidates, key=lambda candidate: candidate.loss)
+
+
+def _disguise_gaps(
+    features: TableFeatures, training: TrainingSet, filled: Collection[str], seed: int
+) -> Floats:
+    """Known values, drawn at random, in the missing cells. Trees would find a pile at the mean."""
+    rng = np.random.default_rng(seed)
+    cells: Floats = features.only([CELLS]).transform(training.inputs.rows)[CELLS]
+    for name in filled:
+        column = cells[:, features.names.index(name)]
+        gaps = np.isnan(column)
+        column[gaps] = rng.choice(column[~gaps], gaps.sum()) if not gaps.all() else 0
+    return cells
 
 
 def _calibrate(predicted: Floats, task: Task) -> float:

@@ -8,6 +8,7 @@ from comnivore.voters.invariance.sample import Sample, residuals
 
 _ALPHA = 1e-4
 _LEAST_GAP_SPREAD = 0.08
+_FEWEST_KNOWN = 50
 _LEAST_OWN = 0.9
 
 
@@ -22,12 +23,17 @@ def local_categories(sample: Sample) -> dict[int, float]:
     return {column: share for column, share in found.items() if share > _LEAST_OWN}
 
 
-def moving_gaps(sample: Sample) -> list[int]:
-    """The numeric columns that, for the same label, are missing more in some environments."""
+def unsteady_gaps(sample: Sample) -> list[int]:
+    """The numeric columns in which a missing cell may mean something else at a new site.
+
+    For the same label they are missing more in some environments, or are too rarely known to tell.
+    """
     environments, gaps = sample.environments, np.isnan(sample.cells)
     label = np.column_stack([np.ones(len(sample)), sample.label_basis])
 
     def moves(column: int) -> bool:
+        if np.count_nonzero(~gaps[:, column]) < min(_FEWEST_KNOWN, len(sample) / 2):
+            return True
         rest = residuals(label, gaps[:, column].astype(float))
         rates = Estimates(environments.means(rest), (rest.var() + 1e-9) / environments.sizes)
         return rates.p_value < _ALPHA and rates.spread > _LEAST_GAP_SPREAD
