@@ -128,13 +128,22 @@ class FoldedRidge:
         return self.whole.solve(ridge / self.effective_rows, [penalty])[0]
 
 
-def held_out_scores(expand: Callable[[Ints], Floats], coefficients: Floats, folds: Ints) -> Floats:
+def linear_scores(features: Floats, coefficients: Floats) -> Floats:
+    return np.asarray(features @ coefficients[:-1] + coefficients[-1])
+
+
+def held_out_scores(
+    expand: Callable[[Ints], Floats],
+    coefficients: Floats,
+    folds: Ints,
+    score: Callable[[Floats, Floats], Floats] = linear_scores,
+) -> Floats:
     """Each row scored by the coefficients that did not see its fold: (settings, n, targets)."""
     _, settings, _, targets = coefficients.shape
     scores = np.empty((settings, len(folds), targets), dtype=np.float32)
     for fold, solutions in enumerate(coefficients):
         weights = np.hstack(list(solutions))
         for block in in_blocks(np.flatnonzero(folds == fold)):
-            flat = expand(block) @ weights[:-1] + weights[-1]
+            flat = score(expand(block), weights)
             scores[:, block] = flat.reshape(len(block), settings, targets).swapaxes(0, 1)
     return scores

@@ -50,7 +50,7 @@ class Findings:
     """Label by nuisance or environment; None where the classes are the only groups."""
     groups_given: bool = False
     weights: Floats | None = None
-    """The weight that each row had in training, with a mean of 1."""
+    """The weights that balance the groups, with a mean of 1."""
     tried: pd.DataFrame = field(default_factory=pd.DataFrame)
     """A row per candidate: `candidate` in words, `overall`, `worst_group`, and `chosen`."""
     why_chosen: str = ""

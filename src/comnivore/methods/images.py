@@ -69,7 +69,9 @@ class _Probes(NamedTuple):
 
 def _probes(sets: Sequence[CandidateSet], training: TrainingSet, settings: Settings) -> _Probes:
     original = Chain(ORIGINAL, ())
-    properties = CandidateSet(Properties(2 * Pixels.suited_to(training.inputs.rows).side), original)
+    side = 2 * Pixels.suited_to(training.inputs.rows).side
+    # Beside a set that is never cached, every image is decoded anyway.
+    properties = CandidateSet(Properties(side, all(each.identity for each in sets)), original)
     background = None
     if masks := [s.mask for each in sets for s in each.view.steps if isinstance(s, Subject)]:
         encoder = getattr(masks[0], "encoder", sets[0].encoder)
@@ -131,15 +133,14 @@ def _with_words(
         sides = scores.describe(suspect.levels)
         if suspect.nuisance.source == "view":
             return suspect.in_words(sides)
-        leading = [side[0] for side in sides]
         known = describes_labels(
-            leading,
+            [word for side in sides for word in side[:2]],
             training.classes,
             label=training.label,
             knowledge=settings.knowledge,
             encoder=encoder,
         )
-        return None if known.any() else suspect.in_words(sides, " / ".join(leading))
+        return None if known.any() else suspect.in_words(sides, " / ".join(s[0] for s in sides))
 
     return replace(
         candidates,

@@ -9,8 +9,6 @@ from scipy import linalg, sparse
 from comnivore.arrays import Floats
 
 _MOST_ROWS = 8_000
-_MOST_SPARSE_ROWS = 3_000
-_MOST_SPARSE_CELLS = 150_000_000
 
 
 @dataclass(frozen=True)
@@ -23,12 +21,12 @@ class Scaling:
     """Shape (d, r) onto the principal axes, or (d,) where the columns are only scaled."""
 
     @property
-    def matrix(self) -> Floats:
-        return self.factors if self.factors.ndim == 2 else np.diag(self.factors)
+    def matrix(self) -> Any:
+        return self.factors if self.factors.ndim == 2 else sparse.diags_array(self.factors)
 
-    def __call__(self, features: Any) -> Floats:
+    def __call__(self, features: Any) -> Any:
         if sparse.issparse(features):
-            return np.asarray(features @ self.factors - self.mean @ self.factors, np.float32)
+            return features @ self.matrix
         centred = np.asarray(features - self.mean, np.float32)
         if self.factors.ndim == 2:
             return centred @ self.factors
@@ -36,11 +34,11 @@ class Scaling:
 
 
 def fit_scaling(features: Any, width: int) -> Scaling:
-    """Keep at most `width` principal axes of dense features; sparse ones keep all that vary."""
+    """Keep at most `width` principal axes of dense features; sparse ones are only scaled."""
     rows, columns = features.shape
     if sparse.issparse(features):
-        most = min(_MOST_SPARSE_ROWS, _MOST_SPARSE_CELLS // columns)
-        return _fit_sparse(features[_spread(rows, most)])
+        scale = _root(features.data @ features.data / rows)
+        return Scaling(np.zeros(columns, np.float32), np.full(columns, 1 / scale, np.float32))
     sample = np.asarray(features[_spread(rows, _MOST_ROWS)], np.float32)
     mean = sample.mean(axis=0, dtype=np.float64).astype(np.float32)
     spread = (sample - mean).std(axis=0)
@@ -61,12 +59,6 @@ def principal_axes(centred: Floats, count: int) -> tuple[Floats, Floats]:
         squares, mixtures = _leading(centred @ centred.T, count)
         axes = centred.T @ (mixtures / np.sqrt(squares))
     return squares / rows, axes
-
-
-def _fit_sparse(sample: Any) -> Scaling:
-    squares, mixtures = _leading((sample @ sample.T).toarray(), sample.shape[0])
-    axes = sample.T @ (mixtures / np.sqrt(squares) / _root(squares.sum() / sample.shape[0]))
-    return Scaling(np.asarray(sample.mean(axis=0), np.float32).ravel(), axes)
 
 
 def _leading(gram: Floats, count: int) -> tuple[Floats, Floats]:

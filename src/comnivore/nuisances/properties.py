@@ -24,12 +24,13 @@ class Properties:
     """An encoder that measures the properties on a thumbnail of `side` pixels."""
 
     side: int
+    cached: bool
 
     name = "properties"
 
     @property
-    def identity(self) -> str:
-        return f"properties 1 {self.side}"
+    def identity(self) -> str | None:
+        return f"properties 1 {self.side}" if self.cached else None
 
     def encode(self, pictures: Sequence[Picture]) -> Floats:
         size = (self.side, self.side)

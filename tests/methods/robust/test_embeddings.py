@@ -128,7 +128,13 @@ def test_a_number_is_predicted_without_its_named_nuisance():
 
 @pytest.mark.parametrize(
     "y",
-    [np.r_[[0] * 198, 1, 1], np.r_[[0] * 9, 1], np.arange(300) % 100, np.arange(4) % 2, np.arange(2)],
+    [
+        np.r_[[0] * 198, 1, 1],
+        np.r_[[0] * 9, 1],
+        np.arange(300) % 100,
+        np.arange(4) % 2,
+        np.arange(2),
+    ],
     ids=["99 to 1", "a class of one row", "100 classes", "four rows", "two rows"],
 )
 def test_few_rows_a_class_still_give_a_model_that_fits_them(y):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -14,10 +15,14 @@ from comnivore.methods.robust.task import Task
 from comnivore.methods.robust.trials import Bench, Design, Trial
 
 _RIDGES = (0.03, 0.3, 3.0)
+# For noisy labels: each is tried if the one before it did best.
+_HEAVY_RIDGES = (10.0, 30.0, 100.0)
 _FIRST_RIDGE = 0.3
-_PENALTIES = (0.0, 3.0, 30.0)
+_PENALTIES = (0.0, 30.0)
 _FULL_PENALTY = 1000.0
 _AVERAGED = 3
+# The squared error of a row that is sure of the wrong class.
+_LEANING_COST = 2.0
 # A kernel costs more to fit and to run, so it must win by more than noise.
 _KERNEL_HANDICAP = 1.02
 # Inferred groups miss some of what a model that sees a shortcut makes of it.
@@ -112,6 +117,9 @@ def choose(bench: Bench, goal: Goal, options: Sequence[tuple[str, ...]]) -> Choi
         designs = [trial.design for _, trial in sorted(first, key=_loss)[:2]]
     designs += [replace(each, kernel=True) for each in designs if bench.suits_kernel(each.sets)]
     ranked = [scored for design in designs for scored in _try(bench, goal, design, _RIDGES)]
+    for lighter, ridge in pairwise((_RIDGES[-1], *_HEAVY_RIDGES)):
+        if (best := Choice.of(ranked).best).ridge == lighter:
+            ranked += _try(bench, goal, best.design, [ridge])
     if goal.needs_weights:
         unweighted = replace(min(ranked, key=_loss)[1].design, balanced=False)
         ranked += _try(bench, goal, unweighted, _RIDGES)
@@ -122,16 +130,30 @@ def choose(bench: Bench, goal: Goal, options: Sequence[tuple[str, ...]]) -> Choi
 def _try(
     bench: Bench, goal: Goal, design: Design, ridges: Sequence[float]
 ) -> list[tuple[float, Trial]]:
-    exposed = any(not set(design.sets) <= set(s.nuisance.absent_from) for s in goal.shortcuts)
+    exposed = [each for each in goal.shortcuts if design.sees(each)]
     penalties = _PENALTIES if goal.shortcuts else _PENALTIES[:1]
     if goal.unopposed or (goal.balanced and not goal.needs_weights):
         penalties = (_FULL_PENALTY,)
     elif exposed and not design.balanced:
         penalties = penalties[1:]
-    handicap = _KERNEL_HANDICAP**design.kernel * _EXPOSED_HANDICAP**exposed
-    handicap *= _UNWEIGHTED_HANDICAP ** (goal.needs_weights and not design.balanced)
-    trials = bench.run(design, goal.task, ridges, penalties, goal.shortcuts, goal.weights)
-    return [(handicap * goal.loss(trial.scores), trial) for trial in trials]
+    handicap = _KERNEL_HANDICAP**design.kernel * _EXPOSED_HANDICAP ** bool(exposed)
+    # A masked phrase leaves no trace, whereas a mask of an image lets some of the rest through.
+    traces = bool(exposed) or any(each.nuisance.source != "phrase" for each in goal.balanced)
+    handicap *= _UNWEIGHTED_HANDICAP ** (goal.needs_weights and traces and not design.balanced)
+    risk = _untested_risk(bench, goal, design)
+    trials = bench.run(design, goal.task, ridges, penalties, goal.shortcuts)
+    return [(handicap * (goal.loss(trial.scores) + risk), trial) for trial in trials]
+
+
+def _untested_risk(bench: Bench, goal: Goal, design: Design) -> float:
+    """How far the design's candidate sets lean on shortcuts that no row can test, as an error.
+
+    It is measured with no penalty and no kernel, which hide the leaning more than they cure it.
+    """
+    if not (seen := [each for each in goal.unopposed if design.sees(each)]):
+        return 0.0
+    (free,) = bench.run(Design(design.sets), goal.task, [_FIRST_RIDGE])
+    return _LEANING_COST * sum(abs(each.leaning(free.scores, goal.task.y)) for each in seen)
 
 
 def _loss(scored: tuple[float, Trial]) -> float:

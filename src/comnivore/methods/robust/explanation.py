@@ -87,7 +87,9 @@ def why_chosen(goal: Goal, choice: Choice) -> str:
         "with every group counting equally and the worst one extra" if goal.balanced else "overall"
     )
     reason = f"It had the least squared error on held-out rows, {aim}."
-    if goal.unopposed:
+    if any(map(choice.best.design.sees, goal.unopposed)):
+        reason += " Leaning on the likely shortcut counted as error too."
+    elif goal.unopposed:
         reason += " Only candidates that cannot see the likely shortcut took part."
     if len(choice.averaged) > 1:
         reason += f" The model is the mean of its {len(choice.averaged)} best settings."
@@ -120,7 +122,11 @@ def explain_by_graph(
 def _is_notable(case: Case, y: Ints) -> bool:
     """A direction that is no shortcut is just one of the things that the model reads."""
     source = case.suspect.nuisance.source
-    if case.ruling == "kept" or case.suspect.nuisance.named or source in ("view", "phrase", "custom"):
+    if (
+        case.ruling == "kept"
+        or case.suspect.nuisance.named
+        or source in ("view", "phrase", "custom")
+    ):
         return True
     return source != "direction" and case.suspect.strength(y) >= _WORTH_A_MENTION
 
@@ -131,14 +137,16 @@ def _outcome(case: Case) -> Outcome:
 
 
 def _reason(case: Case, chosen: Trial, cost: str) -> str:
-    fails = f"Ordinary training gets {case.ordinary:.0%} of the rows that go against it right"
+    fails = f"Ordinary training is right on only {case.ordinary:.0%} of the rows that go against it"
     remedy = _remedy(case.suspect, chosen)
-    ruling = "named" if case.ruling == "unopposed" and case.suspect.nuisance.named else case.ruling
+    ruling = case.ruling
+    if ruling == "unopposed":
+        ruling = "named" if case.suspect.nuisance.named else "needless"
     return {
         "named": f"As you asked, {remedy}. {cost}",
         "mended": f"{fails}, so {remedy}.",
         "moves": f"Its tie to the label differs between environments, so {remedy}. {cost}",
-        "unopposed": f"The label can be told without it, so {remedy}. {cost}",
+        "needless": f"The label can be told without it, so {remedy}. {cost}",
         "essential": (
             "Left alone, since it seems to be part of what the label means: the rows that go "
             "against it stay hard even for a model that is kept from it."
@@ -154,7 +162,7 @@ def _reason(case: Case, chosen: Trial, cost: str) -> str:
 
 def _remedy(suspect: Suspect, chosen: Trial) -> str:
     steps = []
-    if set(chosen.design.sets) <= set(suspect.nuisance.absent_from):
+    if not chosen.design.sees(suspect):
         steps.append("sees a view without it")
     if chosen.design.balanced:
         steps.append("gives rare groups more weight")

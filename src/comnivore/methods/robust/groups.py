@@ -11,12 +11,17 @@ from comnivore.methods.robust.task import Task
 
 # A group of a few rows cannot carry a full share of the weight.
 _PRIOR_ROWS = 5
+# Spread over the classes. Training on so few is noisier still than scoring on them; the penalty
+# and the calibration make up the balance that this gives away.
+_TRAINING_PRIOR_ROWS = 80
 _RAKING_ROUNDS = 10
 _SMALLEST_GROUP = 12
-_RARE = "rare combinations, together"
+_RARE = "all rare exceptions"
 
 
-def balancing_weights(y: Ints, suspects: Sequence[Suspect] = ()) -> Floats:
+def balancing_weights(
+    y: Ints, suspects: Sequence[Suspect] = (), prior_rows: float = _PRIOR_ROWS
+) -> Floats:
     """Weights with a mean of 1 that even out the classes, and each suspect's sides within them.
 
     Several suspects are balanced in turn, by raking: their joint groups would be too small.
@@ -26,9 +31,13 @@ def balancing_weights(y: Ints, suspects: Sequence[Suspect] = ()) -> Floats:
     for _ in range(_RAKING_ROUNDS if len(margins) > 1 else 1):
         for cells in margins:
             sizes = np.bincount(cells)
-            weights *= (sizes / (sizes + _PRIOR_ROWS) / np.bincount(cells, weights))[cells]
+            weights *= (sizes / (sizes + prior_rows) / np.bincount(cells, weights))[cells]
         weights /= np.bincount(y, weights)[y]
     return np.asarray(weights / weights.mean())
+
+
+def training_weights(y: Ints, suspects: Sequence[Suspect]) -> Floats:
+    return balancing_weights(y, suspects, max(_TRAINING_PRIOR_ROWS / (y.max() + 1), _PRIOR_ROWS))
 
 
 def name_groups(task: Task, suspects: Sequence[Suspect]) -> pd.Categorical:
@@ -43,8 +52,8 @@ def name_groups(task: Task, suspects: Sequence[Suspect]) -> pd.Categorical:
 
 
 def _name(task: Task, suspects: Sequence[Suspect], row: int) -> str:
-    sides = [f"{suspect.nuisance.name}: {suspect.sides[row]}" for suspect in suspects]
-    return "; ".join([task.classes[task.y[row]], *sides])
+    sides = [f"{suspect.nuisance.name}={suspect.sides[row]}" for suspect in suspects]
+    return ", ".join([f"{task.label}={task.classes[task.y[row]]}", *sides])
 
 
 def _cross(*codes: Ints) -> Ints:

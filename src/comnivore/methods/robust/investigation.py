@@ -7,7 +7,7 @@ the suspect is part of what the label means: a forest's background is forest.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 import pandas as pd
@@ -21,21 +21,24 @@ from comnivore.methods.robust.trials import Bench, Design
 from comnivore.nuisances.directions import explained_variance
 from comnivore.nuisances.nuisance import Nuisance
 
-Ruling = Literal[
-    "named", "mended", "moves", "unopposed", "essential", "not relied on", "untested", "kept"
-]
-ACTED_ON: tuple[Ruling, ...] = ("named", "mended", "moves", "unopposed")
+_Acted = Literal["named", "mended", "moves", "needless", "unopposed"]
+Ruling = Literal[_Acted, "essential", "not relied on", "untested", "kept"]
+ACTED_ON = get_args(_Acted)
 
 _MOST_TRIALS = 6
-_RIDGE = 1.0
+_RIDGES = (1.0, 10.0)
 _PENALTY = 10.0
 _LEAST_GAIN = 0.04
 _STANDARD_ERRORS = 2.5
 # Of ordinary training's lead over chance, this much must be regained on the rows against.
-_REGAINED = 0.7
-_GAP_CLOSED = 0.4
+_REGAINED = 0.55
+# A phrase has already been found to say nothing that the rest of its text says.
+_REGAINED_WITHOUT_PHRASE = 0.4
+_GAP_CLOSED = 0.43
 _LEAST_GAIN_IF_MOVING = 0.15
-_GIVES_LABEL_AWAY = 0.8
+_GIVES_LABEL_AWAY = 0.7
+_APART = 0.92
+_NEXT_TO_NOTHING = 0.01
 _FEW_ROWS = 10
 
 
@@ -67,7 +70,7 @@ def investigate(
     sampled = [each.take(bench.rows) for each in suspects]
     for i in sorted(range(len(suspects)), key=lambda i: court.precedence(sampled[i], keep)):
         if case := court.hear(sampled[i], keep):
-            cases[i] = replace(case, suspect=suspects[i])
+            cases[i] = replace(case, suspect=replace(suspects[i], nuisance=case.suspect.nuisance))
     return [cases[i] for i in sorted(cases)]
 
 
@@ -129,23 +132,18 @@ class _Court:
         if self.trials_left and _is_clear(gap, against, ~self.ordinary):
             self.trials_left -= 1
             case = self._try_remedy(suspect, along, against)
-        if case.ruling not in ACTED_ON and self._is_unopposed(suspect):
-            return Case(suspect, "unopposed")
-        return case
+        return case if case.ruling in ACTED_ON else self._try_on_trust(suspect) or case
 
     def _try_remedy(self, suspect: Suspect, along: Floats, against: Floats) -> Case:
-        task, treated, ordinary = (
-            self.bench.task.as_classes(),
-            [*self.found, suspect],
-            self.ordinary,
-        )
+        task, ordinary = self.bench.task.as_classes(), self.ordinary
+        treated = [*self.found, suspect]
         weights = balancing_weights(task.y, treated)
         designs = {self.bench.names, *(s.nuisance.absent_from for s in treated)} - {()}
         attempts = [
             trial.correct(task.y, weights)
             for sets in sorted(designs)
             for trial in self.bench.run(
-                Design(sets, balanced=True), task, [_RIDGE], [0, _PENALTY], treated, weights
+                Design(sets, balanced=True), task, _RIDGES, [0, _PENALTY], treated
             )
         ]
         remedied = max(attempts, key=lambda correct: min(along @ correct, against @ correct))
@@ -154,36 +152,56 @@ class _Court:
         ruling: Ruling = "essential"
         if _is_clear(gain, against, remedied != ordinary):
             closes_gap = gain >= _GAP_CLOSED * (along @ ordinary - before)
-            if closes_gap and self._regains(after, along @ ordinary) and cost < gain:
+            at_least = after - np.sqrt(after * (1 - after) * against @ against)
+            pays = cost < gain or suspect.nuisance.source == "phrase"
+            if closes_gap and pays and self._regains(at_least, along @ ordinary, suspect):
                 ruling = "mended"
             elif gain > _LEAST_GAIN_IF_MOVING and self._moves(suspect):
                 ruling = "moves"
         return Case(suspect, ruling, before, after)
 
-    def _is_unopposed(self, suspect: Suspect) -> bool:
-        """Whether it all but gives the label away, and a view that lacks it does well unaided.
+    def _try_on_trust(self, suspect: Suspect) -> Case | None:
+        """Where a suspect all but gives the label away, no rows can show ordinary training failing.
 
-        No rows can then show ordinary training failing. But if the two were one thing, the view
-        would go wrong on the few rows where the suspect misleads.
+        It is still taken for a shortcut if a view that lacks it does well unaided. But if it were
+        part of the label, every model would go wrong on the few rows where it misleads.
         """
-        task, sets = self.bench.task.as_classes(), suspect.nuisance.absent_from
-        if not sets or suspect.strength(task.y) < _GIVES_LABEL_AWAY:
-            return False
+        task, view = self.bench.task.as_classes(), suspect.nuisance.absent_from
+        if not view or suspect.strength(task.y) < _GIVES_LABEL_AWAY:
+            return None
         weights = balancing_weights(task.y)
-        correct = self.bench.run(Design(sets), task, [_RIDGE])[0].correct(task.y, weights)
-        along, against = suspect.comparison(task.y)
-        apart = suspect.against.sum() < _FEW_ROWS or self._regains(
-            against @ correct, along @ correct
+        unaided, aided = (
+            self.bench.run(design, task, _RIDGES[:1], [_PENALTY], [suspect])[0].correct(
+                task.y, weights
+            )
+            for design in (Design(view, self.bench.suits_kernel(view)), Design(self.bench.names))
         )
-        return apart and self._regains(np.mean(weights * correct), np.mean(weights * self.ordinary))
+        along, against = suspect.comparison(task.y)
+        apart = suspect.against.sum() < _FEW_ROWS or any(
+            self._lead(against @ correct) >= _APART * self._lead(along @ correct)
+            for correct in (unaided, aided)
+        )
+        accuracy, ordinary = np.mean(weights * unaided), np.mean(weights * self.ordinary)
+        if not apart or not self._regains(accuracy, ordinary, suspect):
+            return None
+        if suspect.nuisance.levels is not None and suspect.against.sum() >= _FEW_ROWS:
+            # Its sides are known, not guessed, so those rows are true counter-examples.
+            return Case(suspect, "needless")
+        if suspect.nuisance.source == "view" and ordinary - accuracy > _NEXT_TO_NOTHING:
+            # The masks must be missing the subject, so the view is no better than the others.
+            suspect = replace(suspect, nuisance=replace(suspect.nuisance, absent_from=()))
+        return Case(suspect, "unopposed")
 
     def _lacks_counter_examples(self, suspect: Suspect) -> bool:
         strong = suspect.strength(self.bench.task.y) >= _GIVES_LABEL_AWAY
         return bool(strong and suspect.against.sum() < _FEW_ROWS)
 
-    def _regains(self, accuracy: float, reference: float) -> bool:
-        chance = 1 / len(self.bench.task.classes)
-        return bool(accuracy - chance >= _REGAINED * (reference - chance))
+    def _regains(self, accuracy: float, ordinary: float, suspect: Suspect) -> bool:
+        share = _REGAINED_WITHOUT_PHRASE if suspect.nuisance.source == "phrase" else _REGAINED
+        return self._lead(accuracy) >= share * self._lead(ordinary)
+
+    def _lead(self, accuracy: float) -> float:
+        return float(accuracy - 1 / len(self.bench.task.classes))
 
     def _moves(self, suspect: Suspect) -> bool:
         return self.environments is not None and suspect.moves(self.bench.task.y, self.environments)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -11,10 +12,10 @@ from comnivore.candidates.workers import map_blocks
 from comnivore.end_models.calibration import calibrate
 from comnivore.end_models.end_model import EndModel
 from comnivore.end_models.linear import LinearModel
-from comnivore.end_models.ridge import FoldedRidge, held_out_scores
+from comnivore.end_models.ridge import held_out_scores
 from comnivore.methods.robust.choice import Choice, Goal
 from comnivore.methods.robust.spaces import Space
-from comnivore.methods.robust.trials import Bench, penalised_values
+from comnivore.methods.robust.trials import Bench, gather_ridge
 
 _ROWS_PER_LANDMARK = 16
 _MOST_LANDMARKS = 3072
@@ -24,11 +25,10 @@ _MOST_KERNEL_WORK = 5e11
 
 @dataclass(frozen=True)
 class Refit:
-    """An end model, with what is known about it for each training row."""
+    """An end model, with its held-out prediction for each training row."""
 
     end_model: EndModel
     held_out: Floats
-    weights: Floats
 
 
 def refit(sets: Mapping[str, Features], bench: Bench, goal: Goal, choice: Choice) -> Refit:
@@ -36,15 +36,15 @@ def refit(sets: Mapping[str, Features], bench: Bench, goal: Goal, choice: Choice
     task, design = goal.task, choice.best.design
     space = _for_all_rows(bench.space(design)[0], sets, len(task))
 
-    def expand(rows: Ints) -> Floats:
-        return space.lift(space.read(sets, rows))
+    read = partial(space.read, sets)
 
-    weights = goal.weights if design.balanced else np.ones(len(task))
-    nuisances = penalised_values(goal.shortcuts, len(task))
-    ridge = FoldedRidge.gather(expand, task.targets, nuisances, weights, task.folds, map_blocks)
+    def expand(rows: Ints) -> Floats:
+        return space.lift(read(rows))
+
+    ridge = gather_ridge(expand, design, task, goal.shortcuts, map_blocks)
     by_fold = np.mean([ridge.solve(t.ridge, [t.penalty]) for t in choice.averaged], axis=0)
     whole = np.mean([ridge.solve_whole(t.ridge, t.penalty) for t in choice.averaged], axis=0)
-    (scores,) = held_out_scores(expand, by_fold, task.folds)
+    (scores,) = held_out_scores(read, by_fold, task.folds, space.scores)
     if task.numbers is None:
         calibration = calibrate(scores, task.y, goal.weights)
         scale, held_out = calibration.scale, calibration.probabilities(scores)
@@ -53,7 +53,7 @@ def refit(sets: Mapping[str, Features], bench: Bench, goal: Goal, choice: Choice
         mean, scale = task.numbers.mean(), task.numbers.std()
         held_out = mean + scale * scores[:, 0]
         head = LinearModel(scale * whole[:-1, 0], mean + scale * whole[-1], "identity")
-    return Refit(space.end_model(head), held_out, weights)
+    return Refit(space.end_model(head), held_out)
 
 
 def _for_all_rows(space: Space, sets: Mapping[str, Features], rows: int) -> Space:

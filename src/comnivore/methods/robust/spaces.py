@@ -5,12 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import linalg
+from scipy.linalg import blas
 
 from comnivore.arrays import Floats, Ints
-from comnivore.candidates.featurizer import Features
+from comnivore.candidates.featurizer import Features, side_by_side
 from comnivore.end_models.end_model import EndModel
 from comnivore.end_models.kernel import SHARPNESS, KernelModel, find_landmarks, likeness
 from comnivore.end_models.linear import LinearModel
+from comnivore.end_models.ridge import linear_scores
 from comnivore.nodes.scaling import Scaling
 
 _JITTER = 1e-4
@@ -29,17 +31,26 @@ class Space:
         """The kernel form of this space, fitted to rows that `join` returned."""
         landmarks = find_landmarks(joined, count, seed)
         gram = likeness(landmarks, landmarks) + _JITTER * np.eye(len(landmarks))
-        whitening = linalg.inv(linalg.cholesky(gram), check_finite=False).astype(np.float32)
+        whitening = linalg.inv(linalg.cholesky(gram), check_finite=False).astype(np.float32, "F")
         return replace(self, landmarks=landmarks, whitening=whitening)
 
-    def join(self, scaled: Mapping[str, Floats]) -> Floats:
-        blocks = [scaled[name] for name in self.scalings]
-        return blocks[0] if len(blocks) == 1 else np.hstack(blocks) / len(blocks) ** 0.5
+    def join(self, scaled: Mapping[str, Features]) -> Features:
+        joined = side_by_side({name: scaled[name] for name in self.scalings})
+        return joined if len(self.scalings) == 1 else joined / len(self.scalings) ** 0.5
 
     def lift(self, joined: Floats) -> Floats:
-        if self.landmarks is None:
+        """The features that the ridge is fitted on."""
+        if self.landmarks is None or self.whitening is None:
             return joined
-        return np.asarray(likeness(joined, self.landmarks) @ self.whitening)
+        near = likeness(joined, self.landmarks).T
+        return np.asarray(blas.strmm(1.0, self.whitening, near, trans_a=True, overwrite_b=True).T)
+
+    def scores(self, joined: Floats, coefficients: Floats) -> Floats:
+        """The same as lifting the rows first, with the whitening done once for them all."""
+        if self.landmarks is None:
+            return linear_scores(joined, coefficients)
+        whitened = np.vstack([self.whitening @ coefficients[:-1], coefficients[-1]])
+        return linear_scores(likeness(joined, self.landmarks), whitened)
 
     def read(self, sets: Mapping[str, Features], rows: Ints) -> Floats:
         """These rows of the candidate sets, scaled and joined."""

@@ -9,6 +9,7 @@ from scipy.stats import chi2
 
 from comnivore.arrays import Bools, Floats, Ints
 from comnivore.methods.robust.task import Task, in_bands
+from comnivore.nuisances.directions import without_group_means
 from comnivore.nuisances.nuisance import Nuisance
 from comnivore.nuisances.sides import components, suggest_classes
 
@@ -60,7 +61,7 @@ class Suspect:
         """With the best `words` for each level. Two levels are renamed after theirs."""
         ranked = tuple(dict.fromkeys(word for rank in zip(*words, strict=True) for word in rank))
         nuisance = replace(self.nuisance, name=name or self.nuisance.name, words=ranked)
-        names = [", ".join(side[:2]) for side in words]
+        names = [" or ".join(side[:2]) for side in words]
         if len(names) != 2 or names[0] == names[1]:
             return replace(self, nuisance=nuisance)
         levels = self.levels.rename_categories(names)
@@ -80,6 +81,16 @@ class Suspect:
         say = np.minimum(sizes.min(axis=0), _FULL_SAY)
         along, against = (say / max(say.sum(), 1) / np.maximum(sizes, 1))[:, y] * sides
         return along, against
+
+    def leaning(self, scores: Floats, y: Ints) -> float:
+        """The share of the scores' gaps between classes that comes by way of the nuisance.
+
+        How the scores follow it is read within the classes, where the label cannot be the cause.
+        """
+        values, within = without_group_means(self.values, y), without_group_means(scores, y)
+        through = (self.values - values) @ np.linalg.lstsq(values, within)[0]
+        gaps = scores - within - scores.mean(axis=0)
+        return float((through * gaps).sum() / max((gaps**2).sum(), 1e-12))
 
     def follows(self, other: "Suspect", y: Ints) -> bool:
         """Whether the same rows tend to go against both, so that they may be one thing."""

@@ -18,6 +18,7 @@ _BANDS = ("low", "middle", "high")
 class Task:
     """A number is cut into bands, which stand for classes wherever groups are needed."""
 
+    label: str
     y: Ints
     classes: tuple[str, ...]
     folds: Ints
@@ -30,8 +31,8 @@ class Task:
         else:
             bands = in_bands(training.y)
             y, numbers = bands.codes.astype(np.intp), training.y
-            classes = tuple(f"{band} {training.label}" for band in bands.categories)
-        return cls(y, classes, assign_folds(y, training.units, seed), numbers)
+            classes = tuple(bands.categories)
+        return cls(training.label, y, classes, assign_folds(y, training.units, seed), numbers)
 
     def __len__(self) -> int:
         return len(self.y)

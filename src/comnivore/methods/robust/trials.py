@@ -1,6 +1,6 @@
 """Candidate models, each fitted fold by fold and scored on the rows that it did not see."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 
@@ -11,6 +11,8 @@ from comnivore.arrays import Bools, Floats, Ints
 from comnivore.candidates.featurizer import Features
 from comnivore.end_models.calibration import calibrate
 from comnivore.end_models.ridge import FoldedRidge, held_out_scores
+from comnivore.end_models.sparse_ridge import SparseRidge
+from comnivore.methods.robust.groups import training_weights
 from comnivore.methods.robust.spaces import Space
 from comnivore.methods.robust.suspects import Suspect
 from comnivore.methods.robust.task import Task
@@ -30,6 +32,9 @@ class Design:
     kernel: bool = False
     balanced: bool = False
     """Rows are weighted so that the label no longer goes with the shortcuts."""
+
+    def sees(self, suspect: Suspect) -> bool:
+        return not set(self.sets) <= set(suspect.nuisance.absent_from)
 
 
 @dataclass(frozen=True)
@@ -87,15 +92,10 @@ class Bench:
         ridges: Sequence[float],
         penalties: Sequence[float] = (0,),
         suspects: Sequence[Suspect] = (),
-        weights: Floats | None = None,
     ) -> list[Trial]:
-        """A trial for each ridge and penalty. `weights` count only in a balanced design."""
+        """A trial for each ridge and penalty."""
         _, features = self.space(design)
-        weights = weights if design.balanced and weights is not None else np.ones(len(task))
-        nuisances = penalised_values(suspects, len(task))
-        ridge = FoldedRidge.gather(
-            features.__getitem__, task.targets, nuisances, weights, task.folds
-        )
+        ridge = gather_ridge(features.__getitem__, design, task, suspects)
         solved = np.concatenate([ridge.solve(each, penalties) for each in ridges], axis=1)
         scores = held_out_scores(features.__getitem__, solved, task.folds)
         return [
@@ -104,6 +104,17 @@ class Bench:
         ]
 
 
-def penalised_values(suspects: Sequence[Suspect], rows: int) -> Floats:
-    """All the suspects' values side by side."""
-    return np.hstack([np.zeros((rows, 0), np.float32), *(each.values for each in suspects)])
+def gather_ridge(
+    expand: Callable[[Ints], Floats],
+    design: Design,
+    task: Task,
+    suspects: Sequence[Suspect],
+    mapper: Callable[..., Iterable[Floats]] = map,
+) -> FoldedRidge | SparseRidge:
+    """The design's ridge regression, which can penalise all the suspects at once."""
+    weights = training_weights(task.y, suspects) if design.balanced else np.ones(len(task))
+    nuisances = np.hstack([np.zeros((len(task), 0)), *(each.values for each in suspects)])
+    if sparse.issparse(expand(np.arange(1))):
+        counts = expand(np.arange(len(task)))
+        return SparseRidge(counts, task.targets, nuisances, weights, task.folds)
+    return FoldedRidge.gather(expand, task.targets, nuisances, weights, task.folds, mapper)

@@ -7,6 +7,7 @@ import numpy as np
 from comnivore.arrays import Floats
 from comnivore.candidates.featurizer import Featurizer
 from comnivore.data.training_set import TrainingSet
+from comnivore.end_models.ridge import linear_scores
 from comnivore.evaluation.groups import group_means, name_groups
 from comnivore.methods.baselines.needs import given_attributes
 from comnivore.methods.robust.choice import Choice, Goal
@@ -30,7 +31,7 @@ def rank_again(
         return space.lift(space.read(sets, np.arange(len(validation))))
 
     def loss(trial: Trial) -> float:
-        scores = features(trial.design) @ trial.coefficients[:-1] + trial.coefficients[-1]
+        scores = linear_scores(features(trial.design), trial.coefficients)
         errors = ((goal.predictor(trial.scores)(scores) - targets) ** 2).sum(axis=1)
         means = group_means(errors, groups)
         return float(means.mean() + means.max()) / 2

@@ -1,0 +1,121 @@
+"""The image benchmarks: what a method is fitted on, and what it is scored on."""
+
+import time
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+
+from benchmarks import planted
+from comnivore import ComnivoreClassifier
+from comnivore.evaluation.groups import cross_groups
+from comnivore.methods.baselines.needs import NEED_VALIDATION_GROUPS, needs_groups
+
+PIXELS = {"encoder": "pixels"}
+
+
+@dataclass(frozen=True)
+class Problem:
+    """The frames have `image`, `label` and the columns that `groups` and `environment` name."""
+
+    train: pd.DataFrame
+    test: pd.DataFrame
+    groups: tuple = ()
+    """They score every method, and reach only those that cannot run without them."""
+    environment: str | None = None
+    validation: pd.DataFrame | None = None
+    """Only for a method that cannot run without it."""
+    options: dict = field(default_factory=dict)
+
+    def using(self, **options):
+        return replace(self, options=self.options | options)
+
+    def fit(self, method="auto", seed=0):
+        known = {}
+        if self.environment:
+            known["environments"] = self.train[self.environment]
+        elif needs_groups(method):
+            known["nuisance"] = self.train[list(self.groups)]
+        if method in NEED_VALIDATION_GROUPS:
+            rows = self.validation
+            known["validation"] = list(rows.image), rows.label, None, rows[list(self.groups)]
+        model = ComnivoreClassifier(method, random_state=seed, **self.options)
+        return model.fit(list(self.train.image), self.train.label, **known)
+
+    def score(self, model):
+        groups = self.test[list(self.groups)] if self.groups else None
+        scores = model.evaluate(list(self.test.image), self.test.label, groups)
+        row = {"worst group": scores.worst_group.value, "average": scores.overall.value}
+        if self.groups:
+            mix = pd.Series(cross_groups(self.train[["label", *self.groups]]).astype(str))
+            row["training mix"] = scores.under_mix(mix.value_counts())
+        return {name: 100 * value for name, value in row.items()}
+
+    def measure(self, method="auto", seeds=3):
+        """The mean scores over the seeds, and the fitted models."""
+        rows, models = [], []
+        for seed in range(seeds):
+            started = time.perf_counter()
+            models.append(self.fit(method, seed))
+            encoding = models[-1].summary_.timings.get("encoding", 0)
+            rows.append({"seconds": time.perf_counter() - started - encoding})
+            rows[-1] = self.score(models[-1]) | rows[-1]
+        frame = pd.DataFrame(rows)
+        spread = {"sd of worst": np.std(frame["worst group"])}
+        return {"method": method, **frame.mean(), **spread}, models
+
+
+def waterbirds(data, split):
+    train, validation, test = (
+        planted.listed(data / "waterbirds", s) for s in ("train", "val", split)
+    )
+    return Problem(train, test, ("place",), validation=validation)
+
+
+def no_counter_examples(data, split):
+    birds = waterbirds(data, split)
+    return replace(birds, train=planted.without_counter_examples(birds.train))
+
+
+def two_shortcuts(change, data, split):
+    train, test = (planted.birds_with(change, data, each) for each in ("train", split))
+    return Problem(train, test, ("place", "changed"))
+
+
+def celeba(data, split):
+    train, test = (planted.listed(data / "celeba", each) for each in ("train", split))
+    return Problem(train, test, ("gender",))
+
+
+def scenes(data, split):
+    return Problem(*(planted.in_folders(data / "scenes" / s, "label") for s in ("train", split)))
+
+
+def pasted(data, split):
+    return Problem(*(planted.pasted_on_scenes(data, each) for each in ("train", split)))
+
+
+def pacs(data):
+    """A problem for each domain that is left out."""
+    rows = planted.in_folders(data / "pacs", "domain", "label")
+    return {
+        domain: Problem(rows.drop(held.index).reset_index(drop=True), held, environment="domain")
+        for domain, held in rows.groupby("domain")
+    }
+
+
+def plain_digits(data, split):
+    return Problem(planted.digits(data, "train"), planted.digits(data, split), options=PIXELS)
+
+
+def zeros_and_ones(data, split):
+    """Scored on every digit twice: in its usual colour, and in the other."""
+    both = [planted.zeros_and_ones(data, split, swapped) for swapped in (False, True)]
+    options = PIXELS | {"view": ["original", "bw"]}
+    train = planted.zeros_and_ones(data, "train")
+    return Problem(train, pd.concat(both, ignore_index=True), ("green",), options=options)
+
+
+def noisy_digits(data, split):
+    train, test = (planted.noisy_digits(data, each) for each in ("train", split))
+    return Problem(train, test, environment="environment", options=PIXELS)
