@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from comnivore.candidates.images.encoders.pretrained import Pretrained
 from comnivore.candidates.images.featurizer import fit_image_features
 from comnivore.candidates.images.picture import GREY, Picture
 from comnivore.errors import InputError
@@ -11,6 +12,7 @@ from comnivore.storage.folder import load_model, save_model
 from comnivore.words.automated_view import covered_share, fit_word_view
 from comnivore.words.captions import caption_images
 from comnivore.words.cover import CoverWords
+from comnivore.words.regions import embed_regions
 
 RED, BLUE = np.eye(3)[[0, 2]]
 KNOWLEDGE = {"cat": "It has whiskers.", "dog": "It barks."}
@@ -20,32 +22,30 @@ class MeanColour:
     """An image-text model whose words are colours."""
 
     def encode(self, pictures):
-        kept = [np.asarray(each.image.resize((2, 2), 0))[each.kept_patches(2)] for each in pictures]
-        return np.array([pixels.mean(axis=0) for pixels in kept])
+        return np.array([np.mean(each.image, axis=(0, 1)) for each in pictures])
 
 
-def cover_blue(one_pass):
+def cover_blue():
     vectors = 10 * BLUE[None], 10 * RED[None]
-    return CoverWords("cover", MeanColour(), ("blue",), *vectors, 2, 0.6, one_pass)
+    return CoverWords("cover", MeanColour(), ("blue",), *vectors, 2, 0.6, False)
 
 
-@pytest.mark.parametrize("one_pass", [False, True])
-def test_covers_the_patches_where_a_word_beats_the_labels(one_pass):
+def test_covers_the_patches_where_a_word_beats_the_labels():
     image = Image.new("RGB", (60, 40), "blue")
     image.paste("red", (30, 0, 60, 20))
-    result = cover_blue(one_pass)(Picture(image))
+    result = cover_blue()(Picture(image))
     assert result.keep.tolist() == [[False, True], [False, False]]
     assert [result.image.getpixel(at) for at in [(45, 10), (15, 10)]] == [(255, 0, 0), GREY]
 
 
 def test_one_patch_always_stays():
-    assert covered_share(cover_blue(False), [Image.new("RGB", (40, 40), "blue")]) == 0.75
+    assert covered_share(cover_blue(), [Image.new("RGB", (40, 40), "blue")]) == 0.75
 
 
 def test_the_threshold_is_on_a_softmax_with_the_labels():
     halfway = (RED + BLUE)[None] / 2**0.5
-    assert cover_blue(False).confidence(halfway) == pytest.approx(0.5)
-    two_labels = replace(cover_blue(False), label_vectors=10 * np.array([RED, RED]))
+    assert cover_blue().confidence(halfway) == pytest.approx(0.5)
+    two_labels = replace(cover_blue(), label_vectors=10 * np.array([RED, RED]))
     assert two_labels.confidence(halfway) == pytest.approx(1 / 3)
 
 
@@ -59,7 +59,11 @@ def test_takes_the_commonest_keywords_that_do_not_describe_the_labels(pictures, 
     assert "looks for sofa, park. It covers" in note
 
 
-@pytest.mark.parametrize("name", ["cover-words", "grayscale+cover-words-fast:4,112,0.3+blur"])
+@pytest.mark.parametrize(
+    ("name", "image_text_model"),
+    [("cover-words", "CLIP"), ("grayscale+cover-words-fast:4,112,0.3+blur", "Siglip")],
+    indirect=["image_text_model"],
+)
 def test_is_a_view_like_any_other(name, pictures, image_text_model, tmp_path):
     images = pictures.inputs.rows[:2]
     view, _ = fit_word_view(name, pictures, encoder=image_text_model)
@@ -68,6 +72,26 @@ def test_is_a_view_like_any_other(name, pictures, image_text_model, tmp_path):
     ((loaded_name, loaded),) = load_model(tmp_path / "model").transform(images).items()
     assert loaded_name.startswith(name)
     np.testing.assert_array_equal(loaded, features.transform(images)[loaded_name])
+
+
+@pytest.mark.parametrize("image_text_model", ["Siglip"], indirect=True)
+@pytest.mark.parametrize("precision", ["auto", "fp32"])
+def test_a_region_is_its_tokens_each_through_the_models_own_head(image_text_model, precision):
+    import torch
+
+    encoder = Pretrained.find(image_text_model, precision)
+    picture = Picture(Image.effect_mandelbrot((48, 48), (-2, -1, 1, 1.5), 50).convert("RGB"))
+    tokens = torch.from_numpy(encoder.passes([picture])[0].tokens)
+    head = encoder.checkpoint.load("AutoModel").vision_model.head
+    top_right = head(tokens[:, None]).reshape(6, 6, -1)[:3, 3:].sum(dim=(0, 1)).detach().numpy()
+    regions = embed_regions(encoder, picture, side=2)
+    np.testing.assert_allclose(regions[1], top_right / np.linalg.norm(top_right), atol=1e-4)
+
+
+@pytest.mark.parametrize("image_text_model", ["CLIP"], indirect=True)
+def test_the_fast_form_says_that_it_needs_siglip(pictures, image_text_model):
+    with pytest.raises(InputError, match="needs a SigLIP model"):
+        fit_word_view("cover-words-fast", pictures, encoder=image_text_model)
 
 
 def test_other_views_pass_unchanged(pictures):

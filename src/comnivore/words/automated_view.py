@@ -10,6 +10,7 @@ from safetensors import safe_open
 
 from comnivore.candidates.hub import WEIGHTS, Checkpoint
 from comnivore.candidates.images.encoders.pretrained import Pretrained
+from comnivore.candidates.images.encoders.tower import family
 from comnivore.candidates.images.featurizer import fit_image_features
 from comnivore.candidates.images.picture import Picture
 from comnivore.candidates.workers import map_blocks
@@ -55,6 +56,8 @@ def fit_word_view(
     asked = {i: _parse(step) for i, step in enumerate(steps) if _STEP.fullmatch(step)}
     labels = label_names(training.classes, training.label)
     model = Pretrained.find(encoder, precision)
+    if "cover-words-fast" in view and family(model.checkpoint) != "siglip":
+        raise InputError(f"cover-words-fast needs a SigLIP model. With {encoder}, use cover-words.")
     label_vectors = embed_words(labels, encoder) * (scale := _logit_scale(model.checkpoint))
     images = sample_images(training, seed)
     found = image_keywords(images, captioner, model)

@@ -4,7 +4,6 @@ import hashlib
 from dataclasses import dataclass, replace
 
 import numpy as np
-from PIL import Image
 from scipy.special import logsumexp
 
 from comnivore.arrays import Bools, Floats
@@ -12,6 +11,7 @@ from comnivore.candidates.images.encoders.pretrained import Pretrained
 from comnivore.candidates.images.picture import Picture
 from comnivore.candidates.texts.tower import unit_length
 from comnivore.storage.parts import part
+from comnivore.words.regions import embed_regions
 
 
 @part("cover words view")
@@ -30,6 +30,7 @@ class CoverWords:
     side: int
     threshold: float
     one_pass: bool
+    """The patches share one pass over the picture, where otherwise each has its own."""
 
     @property
     def identity(self) -> str:
@@ -45,7 +46,7 @@ class CoverWords:
 
     def covered(self, picture: Picture) -> Bools:
         """Which patches to cover. The least suspect one always stays, or nothing would be left."""
-        confidence = self.confidence(unit_length(self.encoder.encode(self._patches(picture))))
+        confidence = self.confidence(self._embed_patches(picture))
         covered = confidence > self.threshold
         covered[np.argmin(confidence)] = False
         return np.asarray(covered.reshape(self.side, self.side))
@@ -56,12 +57,12 @@ class CoverWords:
         logits = np.hstack([best, patches @ self.label_vectors.T])
         return np.asarray(np.exp(best[:, 0] - logsumexp(logits, axis=1)))
 
-    def _patches(self, picture: Picture) -> list[Picture]:
-        """Each patch enlarged to a picture; or, for one pass in all, as its own tokens alone."""
-        image: Image.Image = picture.flattened()
+    def _embed_patches(self, picture: Picture) -> Floats:
         if self.one_pass:
-            cells = np.eye(self.side**2, dtype=bool).reshape(-1, self.side, self.side)
-            return [Picture(image, cell) for cell in cells]
-        corners = [np.array([left, top] * 2) for top, left in np.ndindex(self.side, self.side)]
-        boxes = [(corner + np.array([0, 0, 1, 1])) / self.side for corner in corners]
-        return [Picture(image).cropped(tuple(box)) for box in boxes]
+            return embed_regions(self.encoder, picture, self.side)
+        whole, side = Picture(picture.flattened()), self.side
+        patches = [
+            whole.cropped((left / side, top / side, (left + 1) / side, (top + 1) / side))
+            for top, left in np.ndindex(side, side)
+        ]
+        return unit_length(self.encoder.encode(patches))

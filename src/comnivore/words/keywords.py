@@ -8,6 +8,7 @@ import numpy as np
 
 from comnivore.arrays import Floats
 from comnivore.candidates.texts.splitting import split_words, tidy
+from comnivore.candidates.texts.tower import unit_length
 from comnivore.words.embedding import WORD_ENCODER, embed_words
 from comnivore.words.vocabulary import vocabulary
 
@@ -35,7 +36,9 @@ def caption_keywords(captions: Iterable[str]) -> list[str]:
 def vocabulary_keywords(image_embeddings: Floats, encoder: str = WORD_ENCODER) -> list[str]:
     """The words that fit each picture best stand in for its caption. The commonest come first."""
     words = [word for word, theme in vocabulary().items() if theme not in _THEMES_OF_THE_WHOLE]
-    scores = image_embeddings @ embed_words(words, encoder).T
+    # What all pictures share would bring up its near misses, such as "kite" for every bird.
+    images = unit_length(image_embeddings)
+    scores = (images - images.mean(axis=0)) @ embed_words(words, encoder).T
     best = np.argpartition(-scores, _WORDS_A_PICTURE)[:, :_WORDS_A_PICTURE]
     return [words[index] for index, _ in Counter(np.sort(best, axis=None)).most_common()]
 
