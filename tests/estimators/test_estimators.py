@@ -110,8 +110,20 @@ def test_evaluate_leaves_out_unlabelled_rows_and_counts_unseen_classes(fitted):
     assert result.overall.rows == len(y) - 1
     assert result.unseen_classes == ("2",)
     assert result.worst_group.name == "label=2, site=0"
+    header, _, worst, *_ = (line.split() for line in repr(result).splitlines())
+    assert header == ["rows", "accuracy", "low", "high"]
+    assert worst[:5] == ["worst:", "label=2,", "site=0", "1", "0"]
     with pytest.raises(InputError, match="classes are '0'"):
         fitted.evaluate(X, np.where(y, "yes", "no"))
+
+
+@pytest.mark.parametrize(
+    ("options", "named"),
+    [({"random_state": -1}, "seed"), ({"nuisance_source": [0, 1]}, "nuisance=")],
+)
+def test_a_bad_option_is_named(options, named):
+    with pytest.raises(InputError, match=named):
+        ComnivoreClassifier(**options).fit(*hospitals()[:2])
 
 
 def test_every_exported_name_exists():

@@ -59,8 +59,9 @@ def test_a_cost_or_an_uncertain_gain_is_explained(fit, summary_of):
 
 def test_many_shortcuts_still_take_a_few_lines(fit, summary_of):
     training, findings = fit()
-    shortcuts = tuple(replace(findings.shortcuts[0], name=f"x{k}") for k in range(100))
-    cleared = tuple(replace(each, name="blur", outcome="left alone") for each in shortcuts[:1])
+    first = findings.shortcuts[0]
+    shortcuts = tuple(replace(first, name=f"x{k}", reason=f"Why {k}.") for k in range(100))
+    cleared = (replace(first, name="blur", outcome="left alone", strength=0.5),)
     lines = summary_of(training, findings, shortcuts=shortcuts + cleared).lines()
     assert lines[0].startswith("Shortcuts found: x0, x1, x2 and 97 more.")
     assert lines[6:9] == [
@@ -68,6 +69,14 @@ def test_many_shortcuts_still_take_a_few_lines(fit, summary_of):
         "  Also checked, and left alone: blur.",
         "",
     ]
+
+
+def test_phrases_are_quoted_and_share_a_line_if_they_share_a_reason(fit, summary_of):
+    training, findings = fit()
+    phrase = replace(findings.shortcuts[0], source="phrase", reason="It was masked.")
+    shortcuts = tuple(replace(phrase, name=word, words=(word,)) for word in ("bad", "horror"))
+    lines = summary_of(training, findings, shortcuts=shortcuts).lines()
+    assert lines[1:3] == ["  'bad' and 'horror': each goes with the label. It was masked.", ""]
 
 
 def test_a_name_cannot_steer_the_terminal(fit, summary_of):

@@ -13,9 +13,10 @@ from comnivore.discovery.discover import discover
 from comnivore.discovery.result import Discovery
 from comnivore.errors import InputError
 from comnivore.fusion.fuse import DEFAULT_FUSION
+from comnivore.report.plots import telling_first
+from comnivore.report.wording import chance
 
 _WRITERS = {".dot": Discovery.to_dot, ".gv": Discovery.to_dot, ".json": Discovery.to_json}
-_ROLES = ("shortcut", "cause", "stable effect", "undecided", "unrelated")
 
 
 def run_discover(
@@ -59,15 +60,23 @@ def run_discover(
 
 def _show(result: Discovery) -> None:
     edges = [
-        [source, "->" if directed else "--", target, f"{probability:.2f}"]
+        [source, "->" if directed else "--", target, chance(probability)]
         for source, target, directed, probability in result.edges.itertuples(index=False)
     ]
     if edges:
-        show_table(["from", "", "to", "probability"], "lllr", edges)
+        show_table(["from", "", "to", "how sure of a link"], "lllr", edges)
     else:
         say("The fused graph has no edges.")
     if result.features:
-        ordered = sorted(result.features, key=lambda v: (_ROLES.index(v.verdict), -v.probability))
-        verdicts = [[v.feature, v.verdict, f"{v.probability:.2f}", v.reason] for v in ordered]
+        # An undecided feature's probability is only that of being related at all.
+        verdicts = [
+            [
+                v.Index,
+                v.verdict,
+                "" if v.verdict == "undecided" else chance(v.probability),
+                v.reason,
+            ]
+            for v in telling_first(result).itertuples()
+        ]
         say()
-        show_table(["feature", f"to {result.label}", "probability", "why"], "llrl", verdicts)
+        show_table(["feature", f"to {result.label}", "how sure", "why"], "llrl", verdicts)

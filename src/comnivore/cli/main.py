@@ -118,7 +118,7 @@ def compare(
     test: Annotated[Path, option("DATA", "The data to score on.")],
     group: o.Groups = None,
     method: Annotated[
-        list[str] | None, option("NAME", f"{o.METHOD_NAMES}. The default is all that can run.")
+        list[str] | None, option("NAME...", f"{o.METHOD_NAMES}. The default is all that can run.")
     ] = None,
     seeds: Annotated[int, typer.Option(metavar="N", help="Fits of each method.", min=1)] = 3,
     json: o.Json = False,
@@ -141,7 +141,7 @@ def discover(
     ignore: o.Ignored = None,
     voter: Annotated[
         list[str] | None,
-        option("NAME", f"{o.VOTER_NAMES}."),
+        option("NAME...", f"{o.VOTER_NAMES}."),
     ] = None,
     fusion: Annotated[
         str | None, option("NAME", "v (the default), g, majority or reciprocal.")

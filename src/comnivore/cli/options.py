@@ -8,7 +8,7 @@ from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
 METHOD_NAMES = "auto, comnivore-g, comnivore-v, erm, irm, rex, groupdro, dfr or xrm"
 VOTER_NAMES = "pc, fci, ges, gs, iamb, inter-iamb, exact, notears, notears-mlp, icp or mechanism"
@@ -26,13 +26,20 @@ class Precision(StrEnum):
     fp32 = "fp32"
 
 
-def option(metavar: str, help: str, panel: str | None = None) -> Any:
+def option(metavar: str, help: str, panel: str | None = None, **how: Any) -> Any:
     """An option that shows its default only where its help names one."""
-    return Option(metavar=metavar, help=help, rich_help_panel=panel, show_default=False)
+    return Option(metavar=metavar, help=help, rich_help_panel=panel, show_default=False, **how)
 
 
 def argument(metavar: str, help: str) -> Any:
     return Argument(metavar=metavar, help=help, show_default=False)
+
+
+def _as_seed(seed: int) -> int:
+    """Typer's own range check would print its bounds in the help."""
+    if not 0 <= seed < 2**31:
+        raise BadParameter(f"It must be from 0 to {2**31 - 1}.")
+    return seed
 
 
 Data = Annotated[
@@ -44,24 +51,22 @@ Environment = Annotated[
     str | None, option("COL", "Where each row comes from, such as its hospital.", _DATA)
 ]
 Nuisances = Annotated[
-    list[str] | None, option("COL", "A column that the label should not depend on.", _SHORTCUTS)
+    list[str] | None, option("COL...", "A column that the label should not depend on.", _SHORTCUTS)
 ]
-Ignored = Annotated[list[str] | None, option("COL", "A column that is not a feature.", _DATA)]
-Groups = Annotated[list[str] | None, option("COL", "A column to score by, with the class.")]
+Ignored = Annotated[list[str] | None, option("COL...", "A column that is not a feature.", _DATA)]
+Groups = Annotated[list[str] | None, option("COL...", "A column to score by, with the class.")]
 Views = Annotated[
-    list[str] | None, option("NAME", "A view, such as grayscale or subject+crop:top.", _FEATURES)
+    list[str] | None, option("NAME...", "A view, such as grayscale or subject+crop:top.", _FEATURES)
 ]
 Encoders = Annotated[
     list[str] | None,
-    option("NAME", "A Hugging Face name, a local folder, pixels or tfidf.", _FEATURES),
+    option("NAME...", "A Hugging Face name, a local folder, pixels or tfidf.", _FEATURES),
 ]
 Precisions = Annotated[
     Precision, option("auto|fp32", "auto runs encoders as fast as the hardware allows.", _RUNNING)
 ]
 Cluster = Annotated[str | None, option("ADDRESS", "A Dask scheduler to run on.", _RUNNING)]
-Seed = Annotated[
-    int, Option(metavar="N", help="The random seed.", min=0, max=2**31, rich_help_panel=_RUNNING)
-]
+Seed = Annotated[int, option("N", "The random seed, if not 0.", _RUNNING, callback=_as_seed)]
 Report = Annotated[Path | None, option("FILE", "Also write the result as an HTML page.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 
@@ -82,10 +87,10 @@ class FitOptions:
     val: Annotated[Path | None, option("DATA", "Validation data to choose by.", _DATA)] = None
     nuisance: Nuisances = None
     avoid: Annotated[
-        list[str] | None, option("WORD", "Something not to rely on, in words.", _SHORTCUTS)
+        list[str] | None, option("WORD...", "Something not to rely on, in words.", _SHORTCUTS)
     ] = None
     keep: Annotated[
-        list[str] | None, option("NAME", "A suspected shortcut to leave alone.", _SHORTCUTS)
+        list[str] | None, option("NAME...", "A suspected shortcut to leave alone.", _SHORTCUTS)
     ] = None
     knowledge: Annotated[
         str | None,

@@ -95,7 +95,9 @@ class ComnivoreEstimator(BaseEstimator):  # type: ignore[misc]
         # scikit-learn expects its own words for these three.
         if isinstance(X, np.ndarray) and X.shape[1:] == (0,):
             check_array(X)
-        if y is None or (isinstance(y, np.ndarray) and y.shape[1:] == (1,)):
+        if y is None:
+            raise InputError("fit requires y to be passed, but the target y is None.")
+        if isinstance(y, np.ndarray) and y.shape[1:] == (1,):
             y = column_or_1d(y, warn=True)
         training = as_training_set(
             X,
@@ -200,13 +202,17 @@ class ComnivoreEstimator(BaseEstimator):  # type: ignore[misc]
         seed = self.random_state
         if not isinstance(seed, int | np.integer):
             seed = check_random_state(seed).randint(2**31 - 1)
+        if not 0 <= seed < 2**32:
+            raise InputError(f"The seed must be from 0 to {2**32 - 1}, not {seed}.")
+        if not all(map(callable, sources := as_tuple(self.nuisance_source))):
+            raise InputError("nuisance_source takes functions. Give values to fit, as nuisance=.")
         return Settings(
             method=self.method,
             encoders=as_tuple(self.encoder),
             views=as_tuple(self.view),
-            avoid=as_tuple(self.avoid),
-            keep=as_tuple(self.keep),
-            nuisance_sources=as_tuple(self.nuisance_source),
+            avoid=tuple(map(str, as_tuple(self.avoid))),
+            keep=tuple(map(str, as_tuple(self.keep))),
+            nuisance_sources=sources,
             nodes=self.nodes,
             voters=as_tuple(self.voters),
             knowledge=self.knowledge,

@@ -1,7 +1,7 @@
 """How well predictions match the labels: overall, per class and per group."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -20,6 +20,8 @@ from comnivore.evaluation.intervals import (
 
 Metric = Literal["accuracy", "rmse"]
 
+_ROWS_PRINTED = 40
+
 
 @dataclass(frozen=True)
 class Score:
@@ -32,7 +34,7 @@ class Score:
     high: float
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Evaluation:
     """Scores on labelled rows. The frames have the columns of `Score`, and no empty group."""
 
@@ -93,6 +95,15 @@ class Evaluation:
             "groups": self.groups.to_dict("records"),
             "unseen_classes": list(self.unseen_classes),
         }
+
+    def __repr__(self) -> str:
+        worst = replace(self.worst_group, name=f"worst: {self.worst_group.name}")
+        leading = [self.overall] if self._finest().empty else [self.overall, worst]
+        tables = (pd.DataFrame(leading), self.classes, self.groups)
+        table = pd.concat([each for each in tables if not each.empty]).set_index("name")
+        table = table.rename(columns={"value": self.metric}).rename_axis(None)
+        text = table.to_string(float_format="{:.4g}".format, max_rows=_ROWS_PRINTED)
+        return str(text) + ("" if self.auroc is None else f"\nAUROC: {self.auroc:.3f}")
 
     def _finest(self) -> pd.DataFrame:
         return self.classes if self.groups.empty else self.groups

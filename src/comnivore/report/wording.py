@@ -12,9 +12,9 @@ from comnivore.methods.findings import Findings, Shortcut
 _NAMES_LISTED = 3
 _SHORTCUTS_PRINTED = 5
 _WORDS_PRINTED = 5
-_SLIGHT = 0.1
+_GLARING, _SLIGHT = 0.7, 0.1
 _VIEWS = {"bw": "black and white", "zoom": "enlarged"}
-_STRENGTHS = {0.7: "very strongly", 0.4: "strongly", 0.2: "moderately", _SLIGHT: "weakly"}
+_STRENGTHS = {_GLARING: "very strongly", 0.4: "strongly", 0.2: "moderately", _SLIGHT: "weakly"}
 
 
 @dataclass(frozen=True)
@@ -190,23 +190,30 @@ def _if_ordinary(findings: Findings) -> str:
 
 
 def _shortcut_lines(shortcuts: Sequence[Shortcut]) -> list[str]:
-    """A line for each shortcut. Beside real ones, the suspects that were cleared share a line."""
-    told = [each for each in shortcuts if each.outcome != "left alone"]
-    cleared = [each for each in shortcuts if each.outcome == "left alone"]
-    if not told:
-        told, cleared = cleared, []
-    lines = []
-    for shortcut in told[:_SHORTCUTS_PRINTED]:
-        words = ", ".join(telling_words(shortcut)[:_WORDS_PRINTED])
-        name = f"{shortcut.name} ({words})" if words else shortcut.name
-        lines.append(
-            f"  {name}: goes {strength(shortcut.strength)} with the label. {shortcut.reason}"
-        )
-    if len(told) > _SHORTCUTS_PRINTED:
-        lines.append(f"  The report lists {len(told) - _SHORTCUTS_PRINTED} more.")
+    """A line for each reason. Beside real shortcuts, the lesser suspects are only named."""
+    any_real = any(each.outcome != "left alone" for each in shortcuts)
+    alike: dict[str, list[Shortcut]] = {}
+    cleared = []
+    for each in shortcuts:
+        if any_real and each.outcome == "left alone" and each.strength < _GLARING:
+            cleared.append(each)
+        else:
+            alike.setdefault(each.reason, []).append(each)
+    batches = list(alike.values())
+    lines = [f"  {_subject(batch)} {batch[0].reason}" for batch in batches[:_SHORTCUTS_PRINTED]]
+    if rest := sum(map(len, batches[_SHORTCUTS_PRINTED:])):
+        lines.append(f"  The report lists {rest} more.")
     if cleared:
         lines.append(f"  Also checked, and left alone: {_names(cleared)}.")
     return lines
+
+
+def _subject(shortcuts: list[Shortcut]) -> str:
+    if len(shortcuts) > 1:
+        return f"{_names(shortcuts)}: each goes with the label."
+    words = ", ".join(telling_words(shortcuts[0])[:_WORDS_PRINTED])
+    name = f"{_names(shortcuts)} ({words})" if words else _names(shortcuts)
+    return f"{name}: goes {strength(shortcuts[0].strength)} with the label."
 
 
 def _estimate_lines(findings: Findings, ours: Evaluation, ordinary: Evaluation | None) -> list[str]:
@@ -215,7 +222,7 @@ def _estimate_lines(findings: Findings, ours: Evaluation, ordinary: Evaluation |
         return [heading, *(f"{figure(s.value, metric)} ({interval(s, metric)})" for s in scores)]
 
     columns = [["", *headline_scores(ours)], column("this model", ours)]
-    if ordinary is not None:
+    if ordinary is not None and not _if_ordinary(findings):
         columns.append(column("ordinary training", ordinary))
     padded = [[cell.ljust(max(map(len, cells))) for cell in cells] for cells in columns]
     measure = "accuracy" if ours.metric == "accuracy" else "error (RMSE)"
@@ -227,7 +234,9 @@ def _estimate_lines(findings: Findings, ours: Evaluation, ordinary: Evaluation |
 
 
 def _names(shortcuts: list[Shortcut]) -> str:
-    return listed([shortcut.name for shortcut in shortcuts])
+    """A phrase is quoted, or "checked bad and horror" would read as our own words."""
+    quoted = [s.source == "phrase" and s.name in s.words for s in shortcuts]
+    return listed([f"'{s.name}'" if q else s.name for s, q in zip(shortcuts, quoted, strict=True)])
 
 
 def _it(shortcuts: list[Shortcut]) -> str:
