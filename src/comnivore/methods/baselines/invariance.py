@@ -15,7 +15,7 @@ from comnivore.methods.baselines.networks import Networks
 from comnivore.methods.baselines.rows import Rows
 from comnivore.methods.baselines.tuning import Setting, Trained, column, grid
 
-SETTINGS = grid(penalty=(1e4, 1e2, 1), l2=(1e-1, 1e-2, 1e-3), rate=(1e-3, 5e-3))
+SETTINGS = grid(penalty=(1e4, 1e2, 1), l2=(1e-1, 1e-2, 1e-3), rate=(1e-3, 1e-2))
 
 _BATCH = 2_048
 _WARM_UP_STEPS, _WARM_UP_RATE = 200, 1e-2
