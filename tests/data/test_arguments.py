@@ -64,6 +64,11 @@ def test_an_open_label_asks_for_the_task(labels):
     assert as_training_set(rows(len(labels)), labels, task="regress").y.tolist() == labels
 
 
+def test_texts_that_are_all_empty_are_named():
+    with pytest.raises(InputError, match="Every text is empty"):
+        as_training_set(["", " ", None], ["a", "b", "a"])
+
+
 def test_one_environment_is_none_and_an_empty_cell_is_one():
     assert as_training_set(rows(2), [0, 1], environments=["a", "a"]).environments is None
     sites = pd.Series(["a", None], index=[9, 3], name="site")

@@ -60,6 +60,7 @@ def test_what_the_reader_left_out_is_noted(write):
         (TABLE, {"columns": ["sit"]}, "Did you mean 'Site'"),
         (TABLE, {"ignore": ["weight"]}, "no column 'weight'"),
         (TABLE, {"kind": "images"}, "reads images"),
+        ("label\na\n", {"kind": "texts"}, "a column 'text'"),
         ("image,label\na.png,x\n,y\n", {}, "Row 2 has no image"),
     ],
 )

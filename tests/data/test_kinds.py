@@ -59,6 +59,7 @@ def test_embeddings_are_not_copied():
     ("X", "message"),
     [
         ("photos", "single str"),
+        (np.zeros((32, 32, 3)), "single image"),
         (None, "not NoneType"),
         ([], "no rows"),
         ([1.0, 2.0], "Reshape your data"),

@@ -43,6 +43,8 @@ def as_training_set(
     inputs = as_inputs(X)
     if inputs.kind == "table":
         inputs = Inputs("table", check_table(inputs.rows))
+    if inputs.kind == "texts" and not any(map(str.strip, inputs.rows)):
+        raise InputError("Every text is empty.")
     labels = as_column(y, "label", len(inputs))
     if task not in (None, "classify", "regress"):
         raise InputError(f"The task must be 'classify' or 'regress', not {task!r}.")

@@ -56,8 +56,8 @@ def open_image(source: ImageSource, at_least: int | None = None) -> Image.Image:
 def image_digest(source: ImageSource) -> str:
     """A hexadecimal hash of the image's content, whatever its file is called."""
     if not isinstance(source, Path):
-        image = open_image(source)
-        return hashlib.sha256(repr(image.size).encode() + image.tobytes()).hexdigest()
+        pixels = source if isinstance(source, np.ndarray) else np.asarray(open_image(source))
+        return hashlib.sha256(repr(pixels.shape[1::-1]).encode() + pixels.tobytes()).hexdigest()
     try:
         with source.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
@@ -144,7 +144,7 @@ def _reason(error: Exception) -> str:
     if isinstance(error, Image.DecompressionBombError):
         return _TOO_LARGE
     if isinstance(error, UnidentifiedImageError):
-        return "damaged, or not in a format such as JPEG, PNG, WebP or TIFF"
+        return "damaged, or in a format such as HEIC that must first be saved as JPEG or PNG"
     return str(getattr(error, "strerror", None) or error).lower()
 
 

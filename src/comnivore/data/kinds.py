@@ -92,7 +92,7 @@ def _from_frame(frame: pd.DataFrame, kind: Kind | None) -> Inputs:
     names = pd.Index([f"x{name}" if isinstance(name, int) else str(name) for name in frame.columns])
     if names.has_duplicates:
         raise InputError(f"Two columns are both named {quoted(names[names.duplicated()], 1)}.")
-    if names.empty:
+    if names.empty and kind is None:
         raise InputError("The table has no columns to learn from.")
     frame = frame.set_axis(names, axis=1).reset_index(drop=True)
     candidates = [find_column(names, "text") or ""] if kind == "texts" else names
@@ -115,6 +115,8 @@ def _from_items(items: list[Any], kind: Kind | None) -> Inputs:
 
 
 def _from_array(array: NDArray[Any], kind: Kind | None) -> Inputs:
+    if array.ndim == 3 and array.shape[2] <= 4 < array.shape[1]:
+        raise InputError(f"X is a single image, of shape {array.shape}. Pass a list, even for one.")
     if array.ndim in (3, 4):
         return _from_items(list(eight_bit(array) if array.size else array), "images")
     if array.ndim != 2:
