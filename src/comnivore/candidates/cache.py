@@ -60,6 +60,8 @@ class EmbeddingCache:
         with closing(sqlite3.connect(self.path, _LOCK_SECONDS)) as connection, connection:
             connection.text_factory = bytes
             connection.execute("PRAGMA page_size = 32768")
+            # A kill still loses nothing, and the checksums catch what a power cut tears.
+            connection.execute("PRAGMA synchronous = OFF")
             connection.execute(_SCHEMA)
             yield connection
 

@@ -62,11 +62,11 @@ def test_int8_follows_fp32(tiny_model, photos, name, view):
     assert cosines(fast - fast.mean(0), exact - exact.mean(0)).min() > 0.99
 
 
-def test_int8_finds_the_same_attention_as_fp32(tiny_model, photos):
+@pytest.mark.parametrize("name", ["dinov2", "siglip"])
+def test_int8_finds_the_same_attention_and_tokens_as_fp32(tiny_model, photos, name):
     picture = Picture(Image.open(photos[0]))
     fast, exact = (
-        Pretrained.find(tiny_model("dinov2"), each).passes([picture])[0]
-        for each in ("auto", "fp32")
+        Pretrained.find(tiny_model(name), each).passes([picture])[0] for each in ("auto", "fp32")
     )
     np.testing.assert_allclose(fast.attention, exact.attention, rtol=0.05)
     assert cosines(fast.tokens, exact.tokens).min() > 0.999

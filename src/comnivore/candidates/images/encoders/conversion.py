@@ -124,7 +124,7 @@ class _Converter:
         pooled = graph.attention(probe, graph.linear(x, key), graph.linear(x, value), stack.heads)
         pooled = graph.linear(pooled, read("head.attention.out_proj"))
         head = (read(f"head.{name}") for name in ("layernorm", "mlp.fc1", "mlp.fc2"))
-        return [graph.reshape(stack.feed_forward(pooled, *head), 1, -1)]
+        return [graph.reshape(stack.feed_forward(pooled, *head), 1, -1), x]
 
     def clip(self) -> list[str]:
         graph, stack, read = self.graph, self._stack, self._read

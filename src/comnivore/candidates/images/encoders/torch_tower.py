@@ -83,6 +83,8 @@ class TorchTower:
         """The fields of a `Pass`, for a batch."""
         if hasattr(self._model, "get_image_features"):
             features = self._model.get_image_features(pixel_values=pixels)
+            if self._family == "siglip":
+                return [features.pooler_output, features.last_hidden_state]
             return [getattr(features, "pooler_output", features)]
         if self._family == "dinov2":
             output = self._model(pixel_values=pixels, output_attentions=True)

@@ -23,7 +23,7 @@ class Pass(NamedTuple):
 
     embedding: Floats
     tokens: Floats = np.empty(0)
-    """From DINOv2 only: the last layer's patch tokens, of shape (patches, width)."""
+    """From DINOv2 and SigLIP: the last layer's patch tokens, of shape (patches, width)."""
     attention: Floats = np.empty(0)
     """From DINOv2 only: the class token's last attention to each patch, averaged over heads."""
 
