@@ -139,10 +139,7 @@ def discover(
     env: o.Environment = None,
     nuisance: o.Nuisances = None,
     ignore: o.Ignored = None,
-    voter: Annotated[
-        list[str] | None,
-        option("NAME...", f"{o.VOTER_NAMES}."),
-    ] = None,
+    voter: Annotated[list[str] | None, option("NAME...", f"{o.VOTER_NAMES}; or all.")] = None,
     fusion: Annotated[
         str | None, option("NAME", "v (the default), g, majority or reciprocal.")
     ] = None,

@@ -91,6 +91,12 @@ def caveat(findings: Findings, ours: Evaluation, ordinary: Evaluation | None) ->
     return ""
 
 
+def name_of(shortcut: Shortcut) -> str:
+    """A phrase is quoted, or "checked bad and horror" would read as our own words."""
+    is_phrase = shortcut.source == "phrase" and shortcut.name in shortcut.words
+    return f"'{shortcut.name}'" if is_phrase else shortcut.name
+
+
 def telling_words(shortcut: Shortcut) -> list[str]:
     """The words that describe a shortcut, less those that its name already has."""
     return [word for word in shortcut.words if word not in shortcut.name.split(" / ")]
@@ -234,9 +240,7 @@ def _estimate_lines(findings: Findings, ours: Evaluation, ordinary: Evaluation |
 
 
 def _names(shortcuts: list[Shortcut]) -> str:
-    """A phrase is quoted, or "checked bad and horror" would read as our own words."""
-    quoted = [s.source == "phrase" and s.name in s.words for s in shortcuts]
-    return listed([f"'{s.name}'" if q else s.name for s, q in zip(shortcuts, quoted, strict=True)])
+    return listed([name_of(shortcut) for shortcut in shortcuts])
 
 
 def _it(shortcuts: list[Shortcut]) -> str:
