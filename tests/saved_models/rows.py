@@ -1,0 +1,26 @@
+"""The rows that the kept models predict. They use no random numbers, so they never change."""
+
+import numpy as np
+import pandas as pd
+
+from comnivore.data.inputs import Inputs
+
+
+def bar(place, upright, colour):
+    pixels = np.full((16, 16, 3), 40, np.uint8)
+    pixels[place : place + 4, 2:14] = colour
+    return pixels.transpose(1, 0, 2) if upright else pixels
+
+
+ROWS = {
+    "images": [bar(4, False, (250, 90, 20)), bar(8, True, (0, 200, 250)), bar(0, True, 150)],
+    "texts": ["A fine film, says Spielberg.", "dull and slow", "Fine but dull", ""],
+    "embeddings": Inputs("embeddings", np.sin(np.arange(12, dtype=np.float32) ** 2).reshape(4, 3)),
+    "table": pd.DataFrame(
+        {
+            "dose": [-1.5, 0.1, np.nan, 0.8],
+            "city": ["Köln", "None", "unseen", None],
+            "seen": pd.to_datetime(["2024-01-31", "2024-06-01", "2024-12-24", None]),
+        }
+    ),
+}
