@@ -63,7 +63,7 @@ def principal_axes(centred: Floats, count: int) -> tuple[Floats, Floats]:
 
 def _leading(gram: Floats, count: int) -> tuple[Floats, Floats]:
     values, vectors = linalg.eigh(gram, driver="evd", check_finite=False)
-    kept = np.clip((values > 1e-5 * values[-1]).sum(), 1, count)
+    kept = max(min((values > 1e-5 * values[-1]).sum(), count), 1)
     return np.maximum(values[::-1][:kept], 1e-12), np.ascontiguousarray(vectors[:, ::-1][:, :kept])
 
 

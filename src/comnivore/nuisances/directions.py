@@ -5,6 +5,7 @@ import pandas as pd
 
 from comnivore.arrays import Bools, Floats, Ints
 from comnivore.nodes.reduction import NodeKind, Nodes, fit_nodes
+from comnivore.nodes.scaling import principal_axes
 from comnivore.nuisances.nuisance import Nuisance
 from comnivore.nuisances.sides import split_in_two
 
@@ -14,6 +15,10 @@ _MOST_ROWS_FOR_MOVES = 20_000
 # A cut in two explains this much of the variance; of a bell curve's it explains 0.64.
 _TWO_SIDED = 0.72
 _MOST_TWO_SIDED = 6
+_LOPSIDED = 3
+_LOPSIDED_AXES = 128
+_ROWS_PER_AXIS = 20
+_POWER_STEPS = 15
 _MOVING = 2
 
 
@@ -28,16 +33,38 @@ def within_class_nodes(features: Floats, y: Ints, kind: NodeKind, seed: int) -> 
 
 
 def two_sided_directions(features: Floats, y: Ints, nodes: Nodes) -> Floats:
-    """As columns of weights, the nodes that split the rows in two, the most tied to `y` first."""
+    """As columns of weights, directions that split the rows in two, the most tied to `y` first."""
     rows = _sample(len(y), _MOST_ROWS, seed=0)
-    values = nodes.transform(features[rows])
-    order = np.argsort(-explained_variance(values, y[rows]))
+    sample, y = features[rows], y[rows]
+    directions = np.c_[nodes.projection, _lopsided_directions(sample, y)]
+    values = sample @ directions
     two_sided = [
-        node
-        for node in order
-        if explained_variance(values[:, [node]], split_in_two(values[:, node])) >= _TWO_SIDED
+        each
+        for each in np.argsort(-explained_variance(values, y))
+        if explained_variance(values[:, [each]], split_in_two(values[:, each])) >= _TWO_SIDED
     ]
-    return nodes.projection[:, two_sided[:_MOST_TWO_SIDED]]
+    return directions[:, two_sided[:_MOST_TWO_SIDED]]
+
+
+def _lopsided_directions(features: Floats, y: Ints) -> Floats:
+    """Directions along which a few rows of each class stray far towards the other classes.
+
+    A small mark varies too little to be among the nodes, but its counter-examples give each class
+    such a tail. The tensor power method climbs that third moment, from the gap between classes.
+    """
+    within = without_group_means(features, y)
+    variances, axes = principal_axes(within, min(_LOPSIDED_AXES, len(y) // _ROWS_PER_AXIS))
+    whitening = axes / np.sqrt(variances)
+    spread, gaps = within @ whitening, (features - within - features.mean(axis=0)) @ whitening
+    found = np.zeros((len(variances), 0), spread.dtype)
+    for _ in range(min(_LOPSIDED, len(variances))):
+        rest = np.eye(len(found), dtype=found.dtype) - found @ found.T
+        direction = principal_axes(gaps @ rest, 1)[1][:, 0]
+        for _ in range(_POWER_STEPS):
+            pull = -rest @ (spread.T @ (np.sign(gaps @ direction) * (spread @ direction) ** 2))
+            direction = pull / (np.linalg.norm(pull) + 1e-12)
+        found = np.c_[found, direction]
+    return np.asarray(whitening @ found)
 
 
 def moving_directions(features: Floats, y: Ints, environments: Ints, seed: int) -> Floats:

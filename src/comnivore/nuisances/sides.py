@@ -11,6 +11,7 @@ _SHRINKAGE = 1e-3
 # mark on the background or traces of the subject.
 _WIDE_SHRINKAGE = 0.3
 _WIDE = 32
+_NEVER = -1e30
 
 
 def components(values: Floats) -> Floats:
@@ -28,9 +29,9 @@ def components(values: Floats) -> Floats:
     return np.asarray(centred @ axes / np.sqrt(variances[0]))
 
 
-def suggest_classes(values: Floats, y: Ints, folds: Ints) -> Ints:
-    """The class that each row's values point to, by linear discriminants from the other folds."""
-    suggested = np.zeros(len(y), dtype=np.intp)
+def class_scores(values: Floats, y: Ints, folds: Ints) -> Floats:
+    """How far each row's values point to each class, by linear discriminants from other folds."""
+    pointing = np.zeros((len(y), y.max() + 1))
     weights = 1 / np.bincount(y)[y]
     shrinkage = _WIDE_SHRINKAGE if values.shape[1] >= _WIDE else _SHRINKAGE
     for fold in range(folds.max() + 1):
@@ -42,8 +43,8 @@ def suggest_classes(values: Floats, y: Ints, folds: Ints) -> Ints:
         covariance = (residuals.T * weights[~held]) @ residuals / mass.sum()
         slopes = np.linalg.solve(covariance + shrinkage * np.eye(len(covariance)), means.T)
         scores = values[held] @ slopes - np.einsum("ck,kc->c", means, slopes) / 2
-        suggested[held] = np.where(mass > 0, scores, -np.inf).argmax(axis=1)
-    return suggested
+        pointing[held] = np.where(mass > 0, scores, _NEVER)
+    return pointing
 
 
 def split_in_two(values: Floats) -> Bools:

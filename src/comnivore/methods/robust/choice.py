@@ -107,6 +107,10 @@ class Choice:
         ]
         return close[:_AVERAGED]
 
+    @property
+    def settings(self) -> set[tuple[Design, float, float]]:
+        return {(trial.design, trial.ridge, trial.penalty) for trial in self.averaged}
+
 
 def choose(bench: Bench, goal: Goal, options: Sequence[tuple[str, ...]]) -> Choice:
     """Compare the `options` for candidate sets by linear models, then refine the best two."""
@@ -150,7 +154,10 @@ def _untested_risk(bench: Bench, goal: Goal, design: Design) -> float:
 
     It is measured with no penalty and no kernel, which hide the leaning more than they cure it.
     """
-    if not (seen := [each for each in goal.unopposed if design.sees(each)]):
+    # Hardly a row goes against several shortcuts at once, so a view that removes one is safer.
+    removable = [each for each in goal.balanced if each.nuisance.absent_from]
+    untested = [*goal.unopposed, *(removable if len(goal.shortcuts) > 1 else ())]
+    if not (seen := [each for each in untested if design.sees(each)]):
         return 0.0
     (free,) = bench.run(Design(design.sets), goal.task, [_FIRST_RIDGE])
     return _LEANING_COST * sum(abs(each.leaning(free.scores, goal.task.y)) for each in seen)

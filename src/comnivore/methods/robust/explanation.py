@@ -11,7 +11,7 @@ from comnivore.discovery.result import Discovery
 from comnivore.evaluation.groups import group_means
 from comnivore.methods.findings import Outcome, Shortcut
 from comnivore.methods.robust.choice import Choice, Goal
-from comnivore.methods.robust.investigation import ACTED_ON, Case
+from comnivore.methods.robust.hearing import Case
 from comnivore.methods.robust.suspects import Suspect
 from comnivore.methods.robust.task import Task
 from comnivore.methods.robust.trials import Trial
@@ -28,8 +28,8 @@ _WORTH_A_MENTION = 0.4
 
 def describe_cases(cases: Sequence[Case], y: Ints, chosen: Trial, cost: str) -> list[Shortcut]:
     """The shortcuts that were acted on, and then the suspects that the user may wonder about."""
-    acted = [case for case in cases if case.ruling in ACTED_ON]
-    others = [case for case in cases if case.ruling not in ACTED_ON and _is_notable(case, y)]
+    acted = [case for case in cases if case.acted_on]
+    others = [case for case in cases if not case.acted_on and _is_notable(case, y)]
     if any(case.ruling == "unopposed" for case in acted):
         # Ordinary training is then right on nearly every row, which clears no other suspect.
         others = [case for case in others if case.ruling != "not relied on"]
@@ -69,24 +69,25 @@ def describe_cost(task: Task, ours: Floats, ordinary: Floats) -> str:
 
 
 def list_trials(goal: Goal, choice: Choice, ordinary: Trial) -> pd.DataFrame:
-    """The chosen trials, the best of each other design, and ordinary training."""
+    """The chosen trial, the best of each other design, and what ordinary training would do."""
     best_of_design = {trial.design: trial for _, trial in reversed(choice.ranked)}
     others = [t for _, t in choice.ranked if t is best_of_design[t.design] and t is not choice.best]
     rows = [
         (_spell(trial), *_scores(goal, trial), trial is choice.best)
         for trial in [choice.best, *others][:_TRIALS_SHOWN]
     ]
-    if ordinary.design != choice.best.design or goal.shortcuts:
+    if goal.shortcuts:
         plain = Goal(goal.task).predictions(ordinary.scores)
         rows.append(("change nothing", *_score_predictions(goal, plain), False))
     return pd.DataFrame(rows, columns=["candidate", "overall", "worst_group", "chosen"])
 
 
-def why_chosen(goal: Goal, choice: Choice) -> str:
+def why_chosen(goal: Goal, choice: Choice, across_environments: bool) -> str:
+    rows = "environments" if across_environments else "rows"
     aim = (
         "with every group counting equally and the worst one extra" if goal.balanced else "overall"
     )
-    reason = f"It had the least squared error on held-out rows, {aim}."
+    reason = f"It had the least squared error on held-out {rows}, {aim}."
     if any(map(choice.best.design.sees, goal.unopposed)):
         reason += " Leaning on the likely shortcut counted as error too."
     elif goal.unopposed:
@@ -133,7 +134,7 @@ def _is_notable(case: Case, y: Ints) -> bool:
 
 def _outcome(case: Case) -> Outcome:
     outcomes: dict[str, Outcome] = {"unopposed": "unconfirmed", "kept": "kept"}
-    return outcomes.get(case.ruling, "treated" if case.ruling in ACTED_ON else "left alone")
+    return outcomes.get(case.ruling, "treated" if case.acted_on else "left alone")
 
 
 def _reason(case: Case, chosen: Trial, cost: str) -> str:

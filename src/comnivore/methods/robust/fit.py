@@ -36,41 +36,39 @@ def fit_robust(
     training: TrainingSet, settings: Settings, candidates: Candidates
 ) -> tuple[Model, Findings]:
     """With the method "erm", stop at ordinary training."""
-    task, sets = Task.of(training, settings.seed), candidates.sets
+    task, sets, seed = Task.of(training, settings.seed), candidates.sets, settings.seed
 
-    def _choose(bench: Bench, goal: Goal, options: Sequence[tuple[str, ...]]) -> Choice:
+    def best_for(goal: Goal, options: Sequence[tuple[str, ...]]) -> Choice:
         choice = choose(bench, goal, options)
         if training.validation is None:
             return choice
         return rank_again(choice, bench, goal, candidates.featurizer, training.validation)
 
     with stage("ordinary training"):
-        bench = Bench(sets, task, _bench_rows(task, settings.seed), settings.seed)
-        plain = _choose(bench, Goal(bench.task), _combinations(candidates.ordinary))
+        bench = Bench(sets, task, _bench_rows(task, seed), seed)
+        plain = best_for(Goal(bench.task), _combinations(candidates.ordinary))
         ordinary = refit(sets, bench, Goal(task), plain)
     if settings.method == "erm":
         return _model(candidates, plain, ordinary), Findings(held_out=ordinary.held_out)
 
     with stage("nuisances"):
-        kind = settings.nodes or "ica"
-        nodes = [
-            within_class_nodes(each, task.y, kind, settings.seed) for each in candidates.searched
-        ]
+        kind, sites = settings.nodes or "ica", _environments(training, bench.rows)
+        nodes = [within_class_nodes(each, task.y, kind, seed) for each in candidates.searched]
         suspects = line_up(training, settings, task, candidates, nodes)
-        cases = investigate(suspects, bench, plain, training.environments, settings.keep)
+        cases = investigate(suspects, bench, plain.best, sites, settings.keep)
     with stage("end model"):
         goal = Goal(task, *shortcuts_among(cases))
-        sample_goal = goal.take(bench.rows)
-        choice = _choose(bench, sample_goal, _options(candidates, goal))
-        changed = goal.shortcuts or choice.best.design != plain.best.design
-        fitted = refit(sets, bench, goal, choice) if changed else ordinary
+        sample = goal.take(bench.rows)
+        if not goal.shortcuts:
+            sample = Goal(bench.task if sites is None else bench.task.across(sites))
+        choice = best_for(sample, _options(candidates, goal))
+        unchanged = not goal.shortcuts and choice.settings == plain.settings
+        fitted = ordinary if unchanged else refit(sets, bench, goal, choice)
     with stage("discovery"):
         graph = None
         if nodes:
             searched = candidates.searched[0][bench.rows]
-            graph = explain_by_graph(
-                searched, nodes[0], bench.task, sample_goal.shortcuts, settings
-            )
+            graph = explain_by_graph(searched, nodes[0], bench.task, sample.shortcuts, settings)
 
     cost = describe_cost(task, fitted.held_out, ordinary.held_out)
     return _model(candidates, choice, fitted), Findings(
@@ -80,12 +78,17 @@ def fit_robust(
         groups=name_groups(task, goal.balanced) if goal.balanced else None,
         groups_given=all(s.nuisance.source in ("column", "environment") for s in goal.balanced),
         weights=goal.weights,
-        tried=list_trials(sample_goal, choice, plain.best),
-        why_chosen=why_chosen(goal, choice),
+        tried=list_trials(sample, choice, plain.best),
+        why_chosen=why_chosen(goal, choice, (sample.task.folds != bench.task.folds).any()),
         featurizer=candidates.featurizer,
         discovery=graph,
         notes=(*candidates.notes, *unmatched(settings.keep, suspects)),
     )
+
+
+def _environments(training: TrainingSet, rows: Ints) -> Ints | None:
+    given = training.environments
+    return None if given is None else given.cat.codes.to_numpy(np.intp)[rows]
 
 
 def _bench_rows(task: Task, seed: int) -> Ints:

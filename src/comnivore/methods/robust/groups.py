@@ -52,7 +52,9 @@ def name_groups(task: Task, suspects: Sequence[Suspect]) -> pd.Categorical:
 
 
 def _name(task: Task, suspects: Sequence[Suspect], row: int) -> str:
-    sides = [f"{suspect.nuisance.name}={suspect.sides[row]}" for suspect in suspects]
+    named = [(suspect.nuisance.name, suspect.sides[row]) for suspect in suspects]
+    # A name such as "woman / man" only repeats its sides.
+    sides = [side if " / " in name else f"{name}={side}" for name, side in named]
     return ", ".join([f"{task.label}={task.classes[task.y[row]]}", *sides])
 
 

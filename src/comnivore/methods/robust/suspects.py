@@ -11,13 +11,16 @@ from comnivore.arrays import Bools, Floats, Ints
 from comnivore.methods.robust.task import Task, in_bands
 from comnivore.nuisances.directions import without_group_means
 from comnivore.nuisances.nuisance import Nuisance
-from comnivore.nuisances.sides import components, suggest_classes
+from comnivore.nuisances.sides import class_scores, components
 
 # A class goes against a side that it takes this much less often than the average class does.
 _RARE_LIFT = 0.8
 # Past this many rows against the nuisance, a class's say in a comparison grows no further.
 _FULL_SAY = 30
 _OVERLAP = 0.15
+_DEPTH = 0.5
+# A direction was picked for having rows on the far side, so more is asked of it.
+_DIRECTION_DEPTH = 0.75
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,8 @@ class Suspect:
     """The row's side of the nuisance points to another class than its own."""
     sides: pd.Categorical
     """What is balanced within each class: the levels, or along and against where they are many."""
+    sure: bool = True
+    """The rows against it are true counter-examples, not the errors of a guess at its sides."""
 
     @classmethod
     def of(cls, nuisance: Nuisance, task: Task) -> "Suspect":
@@ -41,12 +46,17 @@ class Suspect:
         if levels is None and nuisance.named and values.shape[1] == 1:
             levels = in_bands(values[:, 0])
         if levels is not None:
-            return cls(nuisance, values, levels, _rare_cells(task.y, levels.codes), levels)
-        suggested = suggest_classes(values, task.y, task.folds)
+            sure = nuisance.source != "direction" or (
+                _depth(class_scores(values, task.y, task.folds), task.y) > _DIRECTION_DEPTH
+            )
+            return cls(nuisance, values, levels, _rare_cells(task.y, levels.codes), levels, sure)
+        scores = class_scores(values, task.y, task.folds)
+        suggested = scores.argmax(axis=1)
         levels = pd.Categorical.from_codes(suggested, [f"typical of {c}" for c in task.classes])
         against = suggested != task.y
         typical = pd.Categorical.from_codes(against.astype(int), ["typical", "unusual"])
-        return cls(nuisance, values, levels, against, levels if len(task.classes) == 2 else typical)
+        sides = levels if len(task.classes) == 2 else typical
+        return cls(nuisance, values, levels, against, sides, _depth(scores, task.y) > _DEPTH)
 
     def take(self, rows: Ints) -> "Suspect":
         return replace(
@@ -107,6 +117,14 @@ class Suspect:
         # Beyond chance, and by a standard deviation of a quarter in the log odds.
         material = (statistic - freedom) / variance.sum() > 0.25**2
         return bool(freedom > 0 and material and chi2.sf(statistic, freedom) < 1e-3)
+
+
+def _depth(scores: Floats, y: Ints) -> float:
+    """How far over the line the rows against lie: near 0 for errors, near 1 for true ones."""
+    is_own = np.arange(scores.shape[1]) == y[:, None]
+    margins = scores[is_own] - np.where(is_own, -np.inf, scores).max(axis=1)
+    over, usual = -margins[margins < 0], margins[margins > 0]
+    return float(np.median(over) / np.median(usual)) if len(over) and len(usual) else 0.0
 
 
 def _shares(y: Ints, levels: Ints) -> Floats:

@@ -12,6 +12,7 @@ from comnivore.data.folds import assign_folds
 from comnivore.data.training_set import TrainingSet
 
 _BANDS = ("low", "middle", "high")
+_LEAST_FOLDS = 3
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,12 @@ class Task:
     def take(self, rows: Ints) -> "Task":
         numbers = None if self.numbers is None else self.numbers[rows]
         return replace(self, y=self.y[rows], folds=self.folds[rows], numbers=numbers)
+
+    def across(self, environments: Ints) -> "Task":
+        """With whole environments as folds, unless that leaves too little to learn from."""
+        folds = assign_folds(np.zeros(len(self), np.intp), environments, seed=0)
+        folds_of_class = pd.Series(folds).groupby(self.y).nunique()
+        return replace(self, folds=folds) if folds_of_class.min() >= _LEAST_FOLDS else self
 
     def as_classes(self) -> "Task":
         return replace(self, numbers=None)

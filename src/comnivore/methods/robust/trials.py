@@ -64,10 +64,10 @@ class Bench:
         self._seed = seed
         dense = sum(not sparse.issparse(features) for features in sets.values())
         width = _WHOLE_WIDTH if dense == 1 else _SHARED_WIDTH
-        self._scalings = {name: fit_scaling(features, width) for name, features in sets.items()}
-        self.scaled = {name: self._scalings[name](sets[name][rows]) for name in sets}
+        self.scalings = {name: fit_scaling(features, width) for name, features in sets.items()}
+        self.scaled = {name: self.scalings[name](sets[name][rows]) for name in sets}
         self._sparse = {name for name in sets if sparse.issparse(sets[name])}
-        self._spaces: dict[tuple[tuple[str, ...], bool], tuple[Space, Floats]] = {}
+        self.spaces: dict[tuple[tuple[str, ...], bool], tuple[Space, Floats]] = {}
 
     def suits_kernel(self, names: Sequence[str]) -> bool:
         """A kernel adds nothing to word counts, and needs rows to make landmarks from."""
@@ -76,14 +76,14 @@ class Bench:
     def space(self, design: Design) -> tuple[Space, Floats]:
         """The design's space, and the sample's features in it."""
         key = design.sets, design.kernel
-        if key not in self._spaces:
-            space = Space({name: self._scalings[name] for name in design.sets})
+        if key not in self.spaces:
+            space = Space({name: self.scalings[name] for name in design.sets})
             joined = space.join(self.scaled)
             if design.kernel:
                 count = min(_LANDMARKS, len(joined) // _ROWS_PER_LANDMARK)
                 space = space.with_landmarks(joined, count, self._seed)
-            self._spaces[key] = space, space.lift(joined)
-        return self._spaces[key]
+            self.spaces[key] = space, space.lift(joined)
+        return self.spaces[key]
 
     def run(
         self,
