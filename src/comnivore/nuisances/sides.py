@@ -1,6 +1,9 @@
 """Which side of a nuisance each row is on, where nobody says."""
 
+from dataclasses import dataclass
+
 import numpy as np
+from scipy.stats import median_abs_deviation
 
 from comnivore.arrays import Bools, Floats, Ints
 from comnivore.nodes.scaling import principal_axes
@@ -29,7 +32,31 @@ def components(values: Floats) -> Floats:
     return np.asarray(centred @ axes / np.sqrt(variances[0]))
 
 
-def class_scores(values: Floats, y: Ints, folds: Ints) -> Floats:
+@dataclass(frozen=True)
+class Guess:
+    """The class that each row's side of a nuisance is typical of."""
+
+    classes: Ints
+    depth: float
+    """How far over the line the rows against lie: near 0 for errors, near 1 for true ones."""
+    doubtful: Bools
+    """Rows so little over the line that an error is likelier than a counter-example."""
+
+
+def guess_sides(values: Floats, y: Ints, folds: Ints) -> Guess:
+    scores = _class_scores(values, y, folds)
+    is_own = np.arange(scores.shape[1]) == y[:, None]
+    margins = scores[is_own] - np.where(is_own, -np.inf, scores).max(axis=1)
+    over, along = margins[margins < 0], margins[margins > 0]
+    if not len(over) or not len(along):
+        return Guess(scores.argmax(axis=1), 0.0, np.zeros(len(y), bool))
+    # Bayes' rule for two bell curves, at the usual margin on either side of the line.
+    usual, odds = np.median(along), np.log(len(along) / len(over))
+    cut = -(median_abs_deviation(along, scale="normal") ** 2) * odds / (2 * usual)
+    return Guess(scores.argmax(axis=1), float(-np.median(over) / usual), margins > min(cut, 0))
+
+
+def _class_scores(values: Floats, y: Ints, folds: Ints) -> Floats:
     """How far each row's values point to each class, by linear discriminants from other folds."""
     pointing = np.zeros((len(y), y.max() + 1))
     weights = 1 / np.bincount(y)[y]

@@ -42,6 +42,19 @@ def test_a_shortcut_is_found_and_treated_with_no_hint():
     assert weights[place != y].mean() > 10 * weights[place == y].mean()
 
 
+@pytest.mark.parametrize("subject", [2.5, 3.5])
+def test_two_shortcuts_that_cover_for_each_other_are_both_treated(subject):
+    def with_two(agreement, seed):
+        rng = np.random.default_rng(seed)
+        y = rng.integers(0, 2, 5000)
+        place, mark = (rng.random((2, 5000)) < agreement) == y
+        return embed(rng, subject * y, 8.0 * place, 8.0 * mark), y
+
+    model = ComnivoreClassifier().fit(*with_two(0.93, 0))
+    assert outcomes(model) == ["treated", "treated"]
+    assert model.score(*with_two(0, 1)) > 0.83
+
+
 def test_the_printed_interval_covers_the_worst_group_of_new_rows():
     model = ComnivoreClassifier().fit(*sample(0.95)[:2])
     estimate = model.summary_.ours.worst_group

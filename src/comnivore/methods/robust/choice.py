@@ -8,7 +8,6 @@ import numpy as np
 
 from comnivore.arrays import Floats, Ints
 from comnivore.end_models.calibration import calibrate
-from comnivore.evaluation.groups import group_means
 from comnivore.methods.robust.groups import balancing_weights, name_groups
 from comnivore.methods.robust.suspects import Suspect
 from comnivore.methods.robust.task import Task
@@ -21,6 +20,8 @@ _FIRST_RIDGE = 0.3
 _PENALTIES = (0.0, 30.0)
 _FULL_PENALTY = 1000.0
 _AVERAGED = 3
+# Keeps the luck of a tiny group from deciding.
+_PRIOR_ROWS = 20
 # The squared error of a row that is sure of the wrong class.
 _LEANING_COST = 2.0
 # A kernel costs more to fit and to run, so it must win by more than noise.
@@ -80,8 +81,9 @@ class Goal:
         Worst-group accuracy itself moves in steps of one rare row: too coarse to choose by.
         """
         errors = ((self.predictions(scores) - self.task.targets) ** 2).sum(axis=1)
-        worst = group_means(errors, self.groups).max()
-        return float(np.average(errors, weights=self.weights) + worst) / 2
+        average, sizes = np.average(errors, weights=self.weights), np.bincount(self.groups)
+        shrunk = (np.bincount(self.groups, errors) + _PRIOR_ROWS * average) / (sizes + _PRIOR_ROWS)
+        return float(average + shrunk.max()) / 2
 
 
 @dataclass(frozen=True)

@@ -70,16 +70,26 @@ class Court:
     def hear(self, suspect: Suspect, found: Sequence[Suspect]) -> Case:
         if suspect.nuisance.named:
             return self._obey(suspect)
-        unexplained = ~np.any([np.zeros(len(self._y), bool), *(s.against for s in found)], axis=0)
-        sides = suspect.comparison(self._y, unexplained)
-        case = self._by_accuracy(suspect, found, *sides)
-        if case.acted_on or suspect.strength(self._y) < _GIVES_LABEL_AWAY:
+        case = Case(suspect, "not relied on")
+        if len(self._remedies) <= _MOST_REMEDIES:
+            case = self._by_accuracy(suspect, found, [suspect])
+        opposed = self._is_opposed(suspect)
+        if (case.acted_on and opposed) or suspect.strength(self._y) < _GIVES_LABEL_AWAY:
             return case
-        if self._is_opposed(suspect) and self._is_needless(suspect, found, *sides):
+        if opposed and self._is_needless(suspect, found):
             return Case(suspect, "needless")
         if suspect.nuisance.absent_from and (by_view := self._by_view(suspect)):
             return by_view
-        return Case(suspect, "untested") if suspect.against.sum() < _FEW_ROWS else case
+        untested = not case.acted_on and suspect.against.sum() < _FEW_ROWS
+        return Case(suspect, "untested") if untested else case
+
+    def hear_together(self, pair: Sequence[Suspect], found: Sequence[Suspect]) -> list[Case]:
+        """Two shortcuts can cover for each other: kept from one, a model turns to the other."""
+        return [self._by_accuracy(suspect, found, pair) for suspect in pair]
+
+    def _sides(self, suspect: Suspect, found: Sequence[Suspect]) -> tuple[Floats, Floats]:
+        explained = np.any([np.zeros(len(self._y), bool), *(s.against for s in found)], axis=0)
+        return suspect.comparison(self._y, ~explained)
 
     def _obey(self, suspect: Suspect) -> Case:
         if suspect.against.sum() >= _FEW_ROWS or suspect.strength(self._y) < _GIVES_LABEL_AWAY:
@@ -89,29 +99,28 @@ class Court:
         return Case(suspect, "unopposed" if spread or suspect.nuisance.absent_from else "untested")
 
     def _by_accuracy(
-        self, suspect: Suspect, found: Sequence[Suspect], along: Floats, against: Floats
+        self, suspect: Suspect, found: Sequence[Suspect], added: Sequence[Suspect]
     ) -> Case:
-        """Ordinary training fails on the rows against it. Does a remedy mend that?"""
-        usual, before = float(along @ self.ordinary), float(against @ self.ordinary)
-        exhausted = len(self._remedies) > _MOST_REMEDIES
-        if exhausted or not _is_clear(usual - before, against, ~self.ordinary):
+        """Whether the model so far fails on the rows against it, and treating `added` mends that."""
+        along, against = self._sides(suspect, found)
+        so_far = self._remedied(found, along, against) if suspect.sure else self.ordinary
+        usual, before = float(along @ so_far), float(against @ so_far)
+        if not _is_clear(usual - before, against, ~so_far):
             return Case(suspect, "not relied on")
-        remedied = self._remedied([*found, suspect], along, against)
+        remedied = self._remedied([*found, *added], along, against)
         after = float(against @ remedied)
         gain, cost = after - before, usual - along @ remedied
-        if not _is_clear(gain, against, remedied != self.ordinary):
+        if not _is_clear(gain, against, remedied != so_far):
             return Case(suspect, "essential")
         at_least = after - np.sqrt(abs(after * (1 - after)) * against @ against)
         pays = cost < gain or suspect.nuisance.source == "phrase"
         closes_gap = gain >= _GAP_CLOSED * (usual - before)
         if pays and closes_gap and self._regains(at_least, usual, suspect):
-            return Case(suspect, "mended", before)
+            return Case(suspect, "mended", float(against @ self.ordinary))
         moves = self._environments is not None and suspect.moves(self._y, self._environments)
         return Case(suspect, "moves" if moves and gain > _LEAST_GAIN_IF_MOVING else "essential")
 
-    def _is_needless(
-        self, suspect: Suspect, found: Sequence[Suspect], along: Floats, against: Floats
-    ) -> bool:
+    def _is_needless(self, suspect: Suspect, found: Sequence[Suspect]) -> bool:
         """Whether ordinary training leans on it, though a model can do without it for free.
 
         Beside another shortcut, only the handful of rows against both would show a failure.
@@ -120,6 +129,7 @@ class Court:
             return False
         if suspect.leaning(self._linear_scores, self._y) < _LEAST_LEANING:
             return False
+        along, against = self._sides(suspect, found)
         before, after = (self._remedied(s, along, against) for s in (found, [*found, suspect]))
         free = along @ before - along @ after <= _NEXT_TO_NOTHING
         return bool(free) and self._is_no_harder(after, along, against)

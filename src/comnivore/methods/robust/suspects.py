@@ -11,7 +11,7 @@ from comnivore.arrays import Bools, Floats, Ints
 from comnivore.methods.robust.task import Task, in_bands
 from comnivore.nuisances.directions import without_group_means
 from comnivore.nuisances.nuisance import Nuisance
-from comnivore.nuisances.sides import class_scores, components
+from comnivore.nuisances.sides import components, guess_sides
 
 # A class goes against a side that it takes this much less often than the average class does.
 _RARE_LIFT = 0.8
@@ -47,16 +47,17 @@ class Suspect:
             levels = in_bands(values[:, 0])
         if levels is not None:
             sure = nuisance.source != "direction" or (
-                _depth(class_scores(values, task.y, task.folds), task.y) > _DIRECTION_DEPTH
+                guess_sides(values, task.y, task.folds).depth > _DIRECTION_DEPTH
             )
             return cls(nuisance, values, levels, _rare_cells(task.y, levels.codes), levels, sure)
-        scores = class_scores(values, task.y, task.folds)
-        suggested = scores.argmax(axis=1)
+        guess = guess_sides(values, task.y, task.folds)
+        sure = guess.depth > _DEPTH
+        suggested = np.where(sure & guess.doubtful, task.y, guess.classes)
         levels = pd.Categorical.from_codes(suggested, [f"typical of {c}" for c in task.classes])
         against = suggested != task.y
         typical = pd.Categorical.from_codes(against.astype(int), ["typical", "unusual"])
         sides = levels if len(task.classes) == 2 else typical
-        return cls(nuisance, values, levels, against, sides, _depth(scores, task.y) > _DEPTH)
+        return cls(nuisance, values, levels, against, sides, sure)
 
     def take(self, rows: Ints) -> "Suspect":
         return replace(
@@ -117,14 +118,6 @@ class Suspect:
         # Beyond chance, and by a standard deviation of a quarter in the log odds.
         material = (statistic - freedom) / variance.sum() > 0.25**2
         return bool(freedom > 0 and material and chi2.sf(statistic, freedom) < 1e-3)
-
-
-def _depth(scores: Floats, y: Ints) -> float:
-    """How far over the line the rows against lie: near 0 for errors, near 1 for true ones."""
-    is_own = np.arange(scores.shape[1]) == y[:, None]
-    margins = scores[is_own] - np.where(is_own, -np.inf, scores).max(axis=1)
-    over, usual = -margins[margins < 0], margins[margins > 0]
-    return float(np.median(over) / np.median(usual)) if len(over) and len(usual) else 0.0
 
 
 def _shares(y: Ints, levels: Ints) -> Floats:
