@@ -64,7 +64,8 @@ class IndependenceTest:
         None where sets of this size are too many to try. A node with dozens of neighbours has
         more than any budget allows, and the larger ones seldom cut an edge.
         """
-        tests = _cost(size + 2) * sum(comb(count, size) for count in pools.sum(axis=1).tolist())
+        by_count = enumerate(np.bincount(pools.sum(axis=1)).tolist())
+        tests = _cost(size + 2) * sum(many * comb(count, size) for count, many in by_count)
         if size > _ALWAYS_TRIED and self.budget.spent + tests > self.budget.steps / 2:
             return None
         self.budget.spend(tests)

@@ -1,7 +1,6 @@
 """NOTEARS (Zheng et al., 2018): least squares under a smooth constraint against cycles."""
 
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 from scipy.optimize import Bounds, minimize
@@ -67,10 +66,24 @@ class Notears:
             free = gradient.take(cells)
             return value, prices + np.concatenate([free, -free])
 
-        solve = partial(minimize, objective, method="L-BFGS-B", jac=True, bounds=Bounds(0, np.inf))
+        def solve(start: Floats, penalty: float, multiplier: float) -> Floats:
+            """Weights that would close a cycle are far stiffer than the rest, so are rescaled."""
+            cycles, slope = acyclicity.measure(join(start) ** 2)
+            stiffness = 1 + 2 * (penalty * cycles + multiplier) * slope.take(cells)
+            scale = np.tile(stiffness**-0.5, 2)
+
+            def rescaled(steps: Floats) -> tuple[float, Floats]:
+                value, gradient = objective(steps * scale, penalty, multiplier)
+                return value, gradient * scale
+
+            found = minimize(
+                rescaled, start / scale, method="L-BFGS-B", jac=True, bounds=Bounds(0, np.inf)
+            )
+            return np.asarray(found.x * scale)
+
         parts, penalty, multiplier, cycles = np.zeros(2 * len(cells)), 1.0, 0.0, np.inf
         while cycles > self.tolerance and penalty < _LARGEST_PENALTY:
-            trial = solve(parts, args=(penalty, multiplier)).x
+            trial = solve(parts, penalty, multiplier)
             left, _ = acyclicity.measure(join(trial) ** 2)
             if left > cycles / 4:
                 penalty *= 10
