@@ -13,7 +13,7 @@ import pandas as pd
 from sklearn import datasets
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegressionCV, RidgeCV
-from sklearn.model_selection import GridSearchCV, KFold
+from sklearn.model_selection import GridSearchCV, RepeatedKFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
@@ -111,7 +111,7 @@ def leave_one_out(table, classify):
         default = ours(train, classify, environments=train["site"])
         rows.append(
             {
-                "left out": site,
+                "left out": str(site),
                 "LightGBM": score(peer("LightGBM", train, classify), test, classify),
                 "ERM": score(ours(train, classify, "erm"), test, classify),
                 "default": score(default, test, classify),
@@ -126,7 +126,9 @@ def no_shift(name, table, classify):
     """Five folds. The environments are drawn at random, so no column moves."""
     table = table.drop(columns="site", errors="ignore")
     scores = []
-    for inside, outside in KFold(5, shuffle=True, random_state=0).split(table):
+    # In a small table one row is worth half a point, so its folds are cut three times.
+    folds = RepeatedKFold(n_splits=5, n_repeats=3 if len(table) < 1000 else 1, random_state=0)
+    for inside, outside in folds.split(table):
         train, test = table.iloc[inside], table.iloc[outside]
         sites = np.random.default_rng(len(scores)).integers(3, size=len(train))
         models = {

@@ -260,8 +260,8 @@ def test_an_infinite_value_is_refused_by_name():
 @pytest.mark.parametrize(
     "sites",
     [
-        Sites(rarity=3.2, rows=3000),
-        Sites(classes=100, rows=700, noise=0),
+        Sites(rarity=3.2, rows=1500),
+        Sites(classes=100, rows=200, noise=0),
         Sites(rows=15, noise=100),
     ],
     ids=["99 to 1", "100 classes", "more columns than rows"],

@@ -54,7 +54,7 @@ def fit_table(training: TrainingSet, settings: Settings) -> tuple[Model, Finding
     if selection.filled:
         notes.append(
             f"A missing cell in {quoted(selection.filled)} counts as the column's mean, since "
-            "that it is missing may mean something else in another environment."
+            "the reason for such gaps may differ in another environment."
         )
     if scorer.groups is None:
         notes.append(_NOTHING_TO_COMPARE)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cache
+from math import log
 
 import numpy as np
 from scipy import optimize
@@ -19,6 +20,9 @@ from comnivore.methods.tables.trees import can_grow_trees, tune_trees
 
 _SHARPNESS_RANGE = (0.25, 3.0)
 
+_FitTrees = Callable[[], BoostedTrees] | None
+_FitLinear = Callable[[], LinearModel] | None
+
 
 @dataclass(frozen=True)
 class Candidate:
@@ -29,8 +33,8 @@ class Candidate:
     held_out: Floats
     loss: float
     sharpness: float
-    fit_trees: Callable[[], BoostedTrees] | None
-    fit_linear: Callable[[], LinearModel] | None
+    fit_trees: _FitTrees
+    fit_linear: _FitLinear
 
     def fit(self) -> Model:
         trees = self.fit_trees() if self.fit_trees else None
@@ -52,7 +56,9 @@ def tune_end_models(
     sets = features.only([CELLS, DENSE]).transform(training.inputs.rows)
     linear, fit_linear = tune_linear(sets[DENSE], task)
     fit_linear = cache(fit_linear)  # Candidates share their members.
-    options = [("linear model", linear, None, fit_linear)]
+    options: list[tuple[str, Floats, _FitTrees, _FitLinear]] = [
+        ("linear model", linear, None, fit_linear)
+    ]
     if can_grow_trees(task):
         trees, fit_trees = tune_trees(sets[CELLS], disguised, features.categorical_positions, task)
         fit_trees = cache(fit_trees)
@@ -61,11 +67,13 @@ def tune_end_models(
             ("average of trees and a linear model", (trees + linear) / 2, fit_trees, fit_linear),
         ]
     candidates = []
-    for name, predicted, *fitters in options:
+    for name, predicted, own_trees, own_linear in options:
         sharpness = _calibrate(predicted, task)
         held_out = sharpen(predicted, sharpness)
         loss = task.loss(held_out)
-        candidates.append(Candidate(name, features, held_out, loss, sharpness, *fitters))
+        candidates.append(
+            Candidate(name, features, held_out, loss, sharpness, own_trees, own_linear)
+        )
     if (given := training.validation) is not None:
         return sorted(candidates, key=lambda c: mean_loss(given.y, c.fit().predict(given.inputs)))
     return sorted(candidates, key=lambda candidate: candidate.loss)
@@ -90,7 +98,7 @@ def _calibrate(predicted: Floats, task: Task) -> float:
 
     def loss(sharpness: float) -> float:
         # The second term holds a small sample near the probabilities as they are.
-        return task.loss(sharpen(predicted, sharpness)) + 5 * np.log(sharpness) ** 2 / len(task.y)
+        return task.loss(sharpen(predicted, sharpness)) + 5 * log(sharpness) ** 2 / len(task.y)
 
     found = optimize.minimize_scalar(loss, bounds=_SHARPNESS_RANGE, options={"xatol": 0.01})
     return float(found.x)

@@ -75,7 +75,7 @@ def markers(sample: Sample, ties: list[Tie]) -> dict[int, float]:
 
 def _white(terms: Floats) -> Floats:
     centred = terms - terms.mean(axis=0)
-    return centred @ whitener(centred)
+    return np.asarray(centred @ whitener(centred))
 
 
 def _offset(sample: Sample, tie: Tie, given: list[Tie]) -> float:

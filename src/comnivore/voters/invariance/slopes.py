@@ -70,7 +70,7 @@ class _Trial:
     def move(self, i: int, trusted: list[int]) -> _Move | None:
         """The move of one suspect, or None if it is cleared."""
         # Holding an unlinked column fixed would only cost power.
-        linked = [k for k in np.flatnonzero(self.roles.linked[i]) if k in trusted]
+        linked = [k for k in np.flatnonzero(self.roles.linked[i]).tolist() if k in trusted]
         effect = self._as_effect(i, linked)
         if effect is None or (coupling := self._coupling(i, effect)).p_value > 5 * ALPHA:
             return None
