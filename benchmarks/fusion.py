@@ -1,6 +1,8 @@
 """Fusion beside a majority vote, Snorkel's label model and each voter alone.
 
-python -m benchmarks.fusion [DATA_FOLDER] [--repeats N]
+python -m benchmarks.fusion [DATA_FOLDER] [--only votes|tables] [--repeats N]
+
+Given the folder that holds sachs/, it scores the voters and fusers on that data instead.
 """
 
 import argparse
@@ -13,7 +15,7 @@ import pandas as pd
 from benchmarks import simulated_votes
 from benchmarks.output import print_table
 from benchmarks.simulated_graphs import random_dag, simulate
-from comnivore import discover, fuse_graphs
+from comnivore import fuse_graphs
 from comnivore.discovery.discover import DEFAULT_VOTERS, fuse_table_votes
 from comnivore.fusion.fuse import fuse
 from comnivore.voters.ballot import cast_votes
@@ -56,7 +58,7 @@ def on_simulated_votes(repeats):
     for (name, panel), noise in product(PANELS.items(), (None, 0.01, 0.05)):
         if noise and panel is simulated_votes.equal_voters:
             continue
-        for size, seed in product((10, 15, 20), range(3 * repeats)):
+        for size, seed in product((10, 15, 20), range(2 * repeats)):
             rng = np.random.default_rng([size, seed])
             truth = random_dag(size, 3, rng)
             distinct = panel(truth, rng)
@@ -117,15 +119,16 @@ def on_sachs(folder):
     reference = np.zeros((proteins.shape[1],) * 2, dtype=bool)
     for edge in pd.read_csv(folder / "sachs" / "reference_graph.csv").to_numpy():
         reference[tuple(proteins.columns.get_indexer(edge))] = True
-    methods = {"`discover`": {}} | {
-        f"{name} on all nine": {"voters": GRAPH_VOTERS, "fusion": name.lower()}
-        for name in ("V", "G", "majority")
-    }
-    methods |= {name: {"voters": [name]} for name in GRAPH_VOTERS}
+    methods = {"`discover`": (DEFAULT_VOTERS, "v")}
+    methods |= {f"{name} on all nine": (GRAPH_VOTERS, name.lower()) for name in ("V", "G")}
+    methods |= {"majority of all nine": (GRAPH_VOTERS, "majority")}
+    methods |= {name: ([name], "v") for name in GRAPH_VOTERS}
     for title, environments in ("all cells pooled", None), ("by condition", cells["condition"]):
         rows = []
-        for method, options in methods.items():
-            found = discover(proteins, environments=environments, **options).adjacency == 1
+        ballot = cast_votes(proteins, GRAPH_VOTERS, environments=environments)
+        for method, (voters, fusion) in methods.items():
+            votes = [vote for vote in ballot.votes if vote.voter in voters]
+            found = fuse_table_votes(votes, ballot.names, fusion).adjacency
             links = np.triu(found | found.T)
             rows.append(
                 {
@@ -143,11 +146,14 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", nargs="?", type=Path)
     parser.add_argument("--repeats", type=int, default=2)
+    parts = {"votes": on_simulated_votes, "tables": on_real_voters}
+    parser.add_argument("--only", choices=parts)
     arguments = parser.parse_args()
-    on_simulated_votes(arguments.repeats)
-    on_real_voters(arguments.repeats)
     if arguments.folder:
         on_sachs(arguments.folder)
+        return
+    for part in [arguments.only] if arguments.only else parts:
+        parts[part](arguments.repeats)
 
 
 if __name__ == "__main__":

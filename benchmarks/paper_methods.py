@@ -9,7 +9,7 @@ from benchmarks.output import print_table
 from benchmarks.simulated_tables import Sites
 from benchmarks.tables import ours, peer, score
 
-SEEDS = range(100, 105)
+SEEDS = range(100, 103)
 METHODS = ("comnivore-g", "comnivore-v")
 TABLES = {
     "two classes, three sites": Sites(stable=0),

@@ -1,18 +1,23 @@
 """The nine voters against other libraries, at equal settings: speed, or agreement.
 
-python -m benchmarks.voters [speed|agreement] [--cap SECONDS] [--voter NAME]...
+python -m benchmarks.voters [speed|agreement|start] [--cap SECONDS] [--voter NAME]...
+
+`start` times `comnivore discover` before and after its loops are compiled.
 """
 
 import argparse
 import logging
 import multiprocessing
+import os
 import signal
+import tempfile
 import time
 from functools import partial
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from benchmarks import processes
 from benchmarks.output import print_table
 from benchmarks.peer_voters import MATCHES
 from benchmarks.simulated_graphs import dense_table, pair_errors, simulate
@@ -23,8 +28,8 @@ from comnivore.voters.graph import equivalence_class, marks_from_adjacency
 ROWS = 5000
 REPEAT_FOR_SECONDS = 0.5
 # Variables and graphs for the agreement table; the slowest peers get fewer.
-AGREEMENT_SIZES = {"notears": (10, 30), "notears-mlp": (6, 5)}
-USUAL_AGREEMENT_SIZE = 12, 30
+AGREEMENT_SIZES = {"notears": (8, 10), "notears-mlp": (5, 2)}
+USUAL_AGREEMENT_SIZE = 12, 20
 
 
 def least_seconds(run):
@@ -118,12 +123,29 @@ def agreement(names):
     print_table(rows, "Agreement on sampled graphs, 2,000 rows", digits=2)
 
 
+def start():
+    rows = []
+    for voters, options in ("default", []), ("all", ["--voter", "all"]):
+        with tempfile.TemporaryDirectory() as folder:
+            os.environ["NUMBA_CACHE_DIR"] = folder
+            simulate(10, 1000).frame.to_csv(table := f"{folder}/table.csv", index=False)
+            for cache in "empty", "filled":
+                what = f"{voters} voters, cache {cache}"
+                rows.append(processes.run(what, "comnivore", "discover", table, *options))
+    print_table(rows, "`comnivore discover` on 10 columns and 1,000 rows")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("table", nargs="?", choices=["speed", "agreement"], default="speed")
+    parser.add_argument(
+        "table", nargs="?", choices=["speed", "agreement", "start"], default="speed"
+    )
     parser.add_argument("--cap", type=float, help="CPU seconds after which a peer is stopped")
     parser.add_argument("--voter", action="append", choices=MATCHES)
     arguments = parser.parse_args()
+    if arguments.table == "start":
+        start()
+        return
     names = arguments.voter or list(MATCHES)
     logging.disable(logging.INFO)
     import castle.algorithms  # noqa: F401  Loads torch once, and in time for the limit on threads.

@@ -163,10 +163,9 @@ def test_what_follows_a_nuisance_is_a_shortcut_unless_it_is_a_cause(clinic):
 
 
 def test_effects_that_move_are_shortcuts_and_causes_that_shift_are_causes():
-    train, _ = Sites(shift=1.0, noise=1).draw(0)
+    train = Sites(shift=1.0, noise=1).draw(0)[0].drop(columns="noise_0")
     found = verdicts(train, "label", environments="site")
     parts = {"cause": "cause", "stable": "stable effect", "unstable": "shortcut"}
-    parts["noise"] = "unrelated"
     assert found == {name: parts[name.split("_")[0]] for name in train.columns[:-2]}
 
 

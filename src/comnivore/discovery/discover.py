@@ -86,7 +86,7 @@ def fuse_table_votes(
     They read the same rows, so they are often wrong together and less sure than they look. And
     the other searches share their errors of direction, which exact search escapes.
     """
-    known = knowledge and knowledge.matrices(names)
+    known = None if knowledge is None else knowledge.matrices(names)
     return fuse(
         votes, len(names), fusion, known=known, arbiter="exact", temperature=_TEMPERATURE, seed=seed
     )
@@ -148,7 +148,7 @@ def _untested(votes: Sequence[Vote], names: Sequence[str]) -> list[str]:
     for vote in votes:
         if vote.marks is not None:
             seen |= True if vote.covers is None else vote.covers.any(axis=0)
-    return [names[i] for i in np.flatnonzero(~seen)]
+    return [names[i] for i in np.flatnonzero(~seen).tolist()]
 
 
 def _verdicts(

@@ -43,7 +43,7 @@ def fuse_graphs(
     nodes = _node_names(list(read.values())) if names is None else tuple(map(str, names))
     votes = [graph.as_vote(voter, nodes) for voter, graph in read.items()]
     check_knowledge(knowledge, nodes)
-    known = knowledge and knowledge.matrices(nodes)
+    known = None if knowledge is None else knowledge.matrices(nodes)
     fused = fuse(votes, len(nodes), fusion, known=known, seed=seed)
     result = Discovery.of(fused, nodes, votes)
     if label is None:

@@ -41,8 +41,8 @@ class Judge:
         self._has_nuisance = bool(nuisances)
         edges = fused.adjacency
         self._arrows: Bools = edges & ~edges.T
-        directed = self._arrows * np.maximum(fused.linked - fused.probability.T, 1e-6)
-        either = edges * np.maximum(fused.linked, 1e-6)
+        directed = np.where(self._arrows, np.maximum(fused.linked - fused.probability.T, 1e-6), 0)
+        either = np.where(edges, np.maximum(fused.linked, 1e-6), 0)
         self._causes = _follow(directed.T, [self._label])
         self._effects = _follow(directed, [self._label])
         self._maybe_causes = _follow(either.T, [self._label])
@@ -93,7 +93,7 @@ class Judge:
             route = self._route(paths, feature)
             reason = f"It is linked to the label {route}, but the direction is open."
             return Verdict(name, "undecided", probability, reason)
-        for effect in np.flatnonzero(self._arrows[feature] & self._arrows[self._label]):
+        for effect in np.flatnonzero(self._arrows[feature] & self._arrows[self._label]).tolist():
             reason = (
                 f"It is no cause or effect of the label, but both act on {self._names[effect]}, "
                 "so it may help to predict."
@@ -134,8 +134,8 @@ def collect_claims(
     for vote in votes:
         if vote.moves is not None:
             own = claims.setdefault(vote.voter, {})
-            own |= {names[i]: "moves" for i in np.flatnonzero(vote.moves > 0.5)}
-            for i in np.flatnonzero(vote.moves <= 0.5):
+            own |= {names[i]: "moves" for i in np.flatnonzero(vote.moves > 0.5).tolist()}
+            for i in np.flatnonzero(vote.moves <= 0.5).tolist():
                 own.setdefault(names[i], "holds")
     return claims
 

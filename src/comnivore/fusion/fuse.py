@@ -120,7 +120,7 @@ def _within_the_votes(scores: Floats, tally: Tally) -> Floats:
 
     A unanimous vote is thus never overturned, and a pair on which all are silent has no edge.
     """
-    claimed = tally.indicators.any(axis=(0, 1))
+    claimed = np.asarray(tally.indicators.any(axis=(0, 1)))
     silent = ~claimed.any(axis=1)
     claimed[:, UNDIRECTED] |= claimed[:, FORWARD] & claimed[:, BACKWARD]
     best = np.where(claimed, scores, -np.inf).max(axis=1, keepdims=True)

@@ -72,7 +72,7 @@ class _Likeness:
         weights = witnesses * among
         if not weights.any():
             return 1.0
-        to_others = self._correlation[np.ix_(members, others)].mean(axis=0)
+        to_others = self._correlation[members][:, others].mean(axis=0)
         through = np.average(np.outer(to_others, to_others), weights=weights)
         direct = np.average(among, weights=weights) - self._noise / np.sqrt(witnesses.sum() / 2)
         return float(through / direct) if direct > through else 1.0

@@ -36,7 +36,7 @@ class Tally:
 
     def mean_products(self, products: Floats) -> Floats:
         """For each two voters, the mean of `products[one's claim, the other's]`."""
-        return np.einsum("acbd,cd->ab", self._joint, products)
+        return np.asarray(np.einsum("acbd,cd->ab", self._joint, products))
 
     def correlation(self, values: Floats) -> Floats:
         """Between voters, of the numbers that `values`, of shape (4, k), gives to each claim.

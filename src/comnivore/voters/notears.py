@@ -81,7 +81,8 @@ class Notears:
             )
             return np.asarray(found.x * scale)
 
-        parts, penalty, multiplier, cycles = np.zeros(2 * len(cells)), 1.0, 0.0, np.inf
+        parts: Floats = np.zeros(2 * len(cells))
+        penalty, multiplier, cycles = 1.0, 0.0, np.inf
         while cycles > self.tolerance and penalty < _LARGEST_PENALTY:
             trial = solve(parts, penalty, multiplier)
             left, _ = acyclicity.measure(join(trial) ** 2)

@@ -37,7 +37,7 @@ class Pool(Statistics):
     @property
     def shared_rows(self) -> Floats:
         """Each further mean uses up a row."""
-        return super().shared_rows * (1 - self.members.max() / self.rows)
+        return super().shared_rows * (1 - int(self.members.max()) / self.rows)
 
     def encode(self, positions: Ints) -> Floats:
         return np.asarray(super().encode(positions) - self._means[self.members[positions]])
