@@ -72,7 +72,7 @@ class SparseRidge:
 
         def apply(duals: Floats) -> Floats:
             scores = roots * self._scores(self._sums(roots * duals))
-            return scores - roots * _dot(roots, scores) + ridge * duals
+            return np.asarray(scores - roots * _dot(roots, scores) + ridge * duals)
 
         slopes = self._sums(roots * _conjugate_gradients(apply, roots * wanted))
         scores = self._scores(slopes)

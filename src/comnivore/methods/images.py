@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from comnivore.arrays import Floats
 from comnivore.candidates.images.candidate_set import CandidateSet
@@ -124,7 +124,9 @@ def _with_words(
     words = list(vocabulary())
     if settings.captioner is not None:
         images = sample_images(training, settings.seed)
-        words += image_keywords(images, settings.captioner, reader.encoder)[:_CAPTION_WORDS]
+        words += image_keywords(images, settings.captioner, cast(Pretrained, reader.encoder))[
+            :_CAPTION_WORDS
+        ]
     scores = WordScores.of(embeddings, Task.of(training, 0).y, list(dict.fromkeys(words)), encoder)
 
     def describe(suspect: Suspect) -> Suspect | None:

@@ -43,7 +43,7 @@ def two_sided_directions(features: Floats, y: Ints, nodes: Nodes) -> Floats:
         for each in np.argsort(-explained_variance(values, y))
         if explained_variance(values[:, [each]], split_in_two(values[:, each])) >= _TWO_SIDED
     ]
-    return directions[:, two_sided[:_MOST_TWO_SIDED]]
+    return np.asarray(directions[:, two_sided[:_MOST_TWO_SIDED]])
 
 
 def _lopsided_directions(features: Floats, y: Ints) -> Floats:

@@ -35,7 +35,7 @@ class Properties:
     def encode(self, pictures: Sequence[Picture]) -> Floats:
         size = (self.side, self.side)
         thumbnails = [picture.image.resize(size, Image.Resampling.BOX) for picture in pictures]
-        pixels = np.stack(thumbnails).transpose(0, 3, 1, 2).astype(np.float32, order="C") / 255
+        pixels = np.array(thumbnails).transpose(0, 3, 1, 2).astype(np.float32, order="C") / 255
         ranked = np.sort(pixels.reshape(len(pixels), 3, -1), axis=2)
         tail = self.side**2 // 100
         tones = np.stack([ranked[..., tail], ranked.mean(axis=2), ranked[..., -1 - tail]], axis=1)

@@ -27,7 +27,7 @@ def components(values: Floats) -> Floats:
     varies = spread > 1e-5 * np.maximum(np.abs(mean), 1e-3)
     centred = centred[:, varies] / spread[varies]
     if centred.shape[1] <= _COMPONENTS:
-        return centred
+        return np.asarray(centred)
     variances, axes = principal_axes(centred, _COMPONENTS)
     return np.asarray(centred @ axes / np.sqrt(variances[0]))
 

@@ -44,7 +44,8 @@ class Goal:
     groups: Ints = field(init=False)
 
     def __post_init__(self) -> None:
-        weights, groups = np.ones(len(self.task)), np.zeros(len(self.task), np.intp)
+        weights: Floats = np.ones(len(self.task))
+        groups = np.zeros(len(self.task), np.intp)
         if self.shortcuts:
             weights = balancing_weights(self.task.y, self.balanced)
             groups = name_groups(self.task, self.balanced).codes
@@ -137,7 +138,7 @@ def _try(
     bench: Bench, goal: Goal, design: Design, ridges: Sequence[float]
 ) -> list[tuple[float, Trial]]:
     exposed = [each for each in goal.shortcuts if design.sees(each)]
-    penalties = _PENALTIES if goal.shortcuts else _PENALTIES[:1]
+    penalties: Sequence[float] = _PENALTIES if goal.shortcuts else _PENALTIES[:1]
     if goal.unopposed or (goal.balanced and not goal.needs_weights):
         penalties = (_FULL_PENALTY,)
     elif exposed and not design.balanced:

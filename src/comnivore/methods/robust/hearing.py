@@ -5,10 +5,11 @@ against it right about as often as the rest. Where that cannot be done, the susp
 the label means: a forest's background is forest.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal, get_args
+from typing import Literal, SupportsFloat, get_args
 
 import numpy as np
 
@@ -101,7 +102,7 @@ class Court:
     def _by_accuracy(
         self, suspect: Suspect, found: Sequence[Suspect], added: Sequence[Suspect]
     ) -> Case:
-        """Whether the model so far fails on the rows against it, and treating `added` mends that."""
+        """Whether the model so far fails against it, and treating `added` mends that."""
         along, against = self._sides(suspect, found)
         so_far = self._remedied(found, along, against) if suspect.sure else self.ordinary
         usual, before = float(along @ so_far), float(against @ so_far)
@@ -190,14 +191,14 @@ class Court:
     def _is_no_harder(self, correct: Bools, along: Floats, against: Floats) -> bool:
         return self._lead(against @ correct) >= _NO_HARDER * self._lead(along @ correct)
 
-    def _regains(self, accuracy: float, ordinary: float, suspect: Suspect) -> bool:
+    def _regains(self, accuracy: SupportsFloat, ordinary: SupportsFloat, suspect: Suspect) -> bool:
         share = _REGAINED_WITHOUT_PHRASE if suspect.nuisance.source == "phrase" else _REGAINED
         return self._lead(accuracy) >= share * self._lead(ordinary)
 
-    def _lead(self, accuracy: float) -> float:
-        return float(accuracy - 1 / len(self._task.classes))
+    def _lead(self, accuracy: SupportsFloat) -> float:
+        return float(accuracy) - 1 / len(self._task.classes)
 
 
 def _is_clear(difference: float, weights: Floats, counted: Bools) -> bool:
     """Whether a difference in accuracy is material, and beyond the chance of the rows counted."""
-    return bool(difference > max(_LEAST_GAIN, _STANDARD_ERRORS * np.sqrt(weights**2 @ counted)))
+    return bool(difference > max(_LEAST_GAIN, _STANDARD_ERRORS * math.sqrt(weights**2 @ counted)))

@@ -28,7 +28,7 @@ def investigate(
         nuisance, (along, against) = suspect.nuisance, suspect.comparison(y)
         settled = nuisance.named or _is_kept(nuisance, keep)
         favoured = bool(nuisance.absent_from) or nuisance.source == "custom"
-        return not settled, not favoured, (against - along) @ court.ordinary
+        return not settled, not favoured, float((against - along) @ court.ordinary)
 
     cases: dict[int, Case] = {}
     for place, suspect in sorted(enumerate(sampled), key=lambda each: precedence(each[1])):

@@ -47,18 +47,18 @@ class Space:
 
     def scores(self, joined: Floats, coefficients: Floats) -> Floats:
         """The same as lifting the rows first, with the whitening done once for them all."""
-        if self.landmarks is None:
+        if self.landmarks is None or self.whitening is None:
             return linear_scores(joined, coefficients)
         whitened = np.vstack([self.whitening @ coefficients[:-1], coefficients[-1]])
         return linear_scores(likeness(joined, self.landmarks), whitened)
 
-    def read(self, sets: Mapping[str, Features], rows: Ints) -> Floats:
+    def read(self, sets: Mapping[str, Features], rows: Ints) -> Features:
         """These rows of the candidate sets, scaled and joined."""
         return self.join({name: scale(sets[name][rows]) for name, scale in self.scalings.items()})
 
     def end_model(self, head: LinearModel) -> EndModel:
         """The model on the raw candidate sets that equals `head` on this space's features."""
-        if self.landmarks is None:
+        if self.landmarks is None or self.whitening is None:
             return self._before_scaling(head)
         identity = np.eye(self.landmarks.shape[1], dtype=np.float32)
         reduction = self._before_scaling(LinearModel(identity, np.zeros(len(identity)), "identity"))

@@ -45,7 +45,7 @@ class Task:
 
     def targets_for(self, labels: NDArray[Any]) -> Floats:
         if self.numbers is None:
-            return np.eye(len(self.classes), dtype=np.float32)[labels]
+            return np.asarray(np.eye(len(self.classes), dtype=np.float32)[labels])
         return np.asarray((labels - self.numbers.mean()) / (self.numbers.std() or 1))[:, None]
 
     def take(self, rows: Ints) -> "Task":
