@@ -57,9 +57,10 @@ def mislabelled_rows(
 
 def _against(profile: Profile, label: str) -> list[tuple[str, int, str]]:
     name = profile.shortcut.name
+    prefix = "" if " / " in name else f"{name}="  # "woman / man" is named after its sides
     return [
         (
-            f"{label}={value}, {name}={name_sides(rare.index[rare])}",
+            f"{label}={value}, {prefix}{name_sides(rare.index[rare])}",
             profile.counts.loc[value, rare].sum(),
             "goes against a shortcut",
         )
