@@ -34,6 +34,13 @@ def test_a_bad_table_is_named(refusal, tmp_path, text, named):
     assert named in refusal("fit", tmp_path / "data.csv", "--out", tmp_path / "model")
 
 
+@pytest.mark.parametrize("text", ['["a cat"]', '{"cat": null}', '{"cat": "a pet",}'])
+def test_bad_descriptions_are_named(refusal, clinic, tmp_path, text):
+    (tmp_path / "classes.json").write_text(text)
+    options = ["--out", tmp_path / "model", "--knowledge", tmp_path / "classes.json"]
+    assert "classes.json" in refusal("fit", clinic / "train.csv", *options)
+
+
 def test_all_unreadable_images_are_named_and_no_row_goes_out(run, refusal, bars, tmp_path):
     fit = ["fit", bars, "--encoder", "pixels", "--method", "erm", "--out", tmp_path / "model"]
     run(*fit)

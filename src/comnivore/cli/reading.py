@@ -102,6 +102,6 @@ def _knowledge(source: str | None) -> Any:
         descriptions = json.loads(Path(source).expanduser().read_bytes())
     except ValueError as error:
         raise InputError(f"{source} is not JSON: {error}.") from None
-    if not isinstance(descriptions, dict):
+    if not isinstance(descriptions, dict) or set(map(type, descriptions.values())) - {str}:
         raise InputError(f'{source} should look like {{"a class": "its description"}}.')
     return descriptions
