@@ -117,7 +117,10 @@ def _left_alone(suspect: SuspectPhrase) -> Shortcut:
         source="phrase",
         outcome="left alone",
         strength=suspect.strength,
-        reason="Left alone, since it may well be part of what the label means. If not, avoid it.",
+        reason=(
+            "Left alone, since it may well be part of what the label means. "
+            "If it is not, name it with --avoid."
+        ),
         levels=suspect.levels,
         words=suspect.mask.phrases,
     )

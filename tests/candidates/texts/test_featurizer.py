@@ -17,21 +17,24 @@ def minilm():
     return SentenceEncoder.find(MINILM)
 
 
-def test_tfidf_agrees_with_scikit_learn():
-    ours = fit_tfidf(TEXTS)
+def test_tfidf_of_long_texts_agrees_with_scikit_learn():
+    texts = [f"{text} " * 30 for text in TEXTS]
+    ours = fit_tfidf(texts)
     theirs = TfidfVectorizer(ngram_range=(1, 2), min_df=3, sublinear_tf=True)
-    expected = theirs.fit_transform(TEXTS)[:, [theirs.vocabulary_[term] for term in ours.terms]]
-    np.testing.assert_allclose(ours.encode(TEXTS).toarray(), expected.toarray(), atol=1e-6)
+    expected = theirs.fit_transform(texts)[:, [theirs.vocabulary_[term] for term in ours.terms]]
+    np.testing.assert_allclose(ours.encode(texts).toarray(), expected.toarray(), atol=1e-6)
+
+
+def test_tfidf_of_short_texts_knows_a_new_word_by_its_pieces():
+    rows = fit_tfidf(TEXTS).encode(["films", "film", "good"])
+    same, other = (rows @ rows.T).toarray()[0, 1:]
+    assert same > 0.5 > other
 
 
 def test_tfidf_keeps_nothing_of_one_text_however_often_it_is_copied():
-    assert set(fit_tfidf(TEXTS + TEXTS[-1:] * 5).terms) == {
-        "good",
-        "film",
-        "good film",
-        "not",
-        "here",
-    }
+    terms = fit_tfidf(TEXTS + TEXTS[-1:] * 5).terms
+    assert "good film" in terms
+    assert not any(map(str.isdigit, "".join(terms)))
 
 
 def test_texts_without_known_words_are_zeros():

@@ -19,6 +19,9 @@ TFIDF = "tfidf"
 # A rarer term teaches nothing, and could give away a name or a number from one training text.
 FEWEST_TEXTS = 3
 MOST_TERMS = 100_000
+# Much of a short text is rare words, which are then known by their pieces.
+_SHORT_TEXT = 50
+_PIECE = 4
 
 
 @part("tfidf")
@@ -28,6 +31,8 @@ class TfIdf:
 
     terms: tuple[str, ...]
     weights: Floats
+    pieces: bool
+    """Runs of letters within words are terms too."""
 
     @property
     def name(self) -> str:
@@ -40,7 +45,8 @@ class TfIdf:
         """A sparse row of unit length for each text, or of zeros if it has no known term."""
         columns, ends = array("i"), [0]
         for text in texts:
-            columns.extend([c for c in map(self._columns.get, _terms(text)) if c is not None])
+            found = map(self._columns.get, _terms(text, self.pieces))
+            columns.extend([column for column in found if column is not None])
             ends.append(len(columns))
         arrays = np.ones(len(columns), np.float32), np.array(columns), np.array(ends, np.int32)
         rows = sparse.csr_array(arrays, shape=(len(texts), len(self.terms)))
@@ -57,17 +63,29 @@ class TfIdf:
 def fit_tfidf(texts: Sequence[str]) -> TfIdf:
     """Keep the terms that several different texts use."""
     distinct = set(texts)
-    counts = Counter(chain.from_iterable(set(_terms(text)) for text in distinct))
+    pieces = bool(np.median([len(text.split()) for text in distinct]) <= _SHORT_TEXT)
+    counts = Counter(chain.from_iterable(set(_terms(text, pieces)) for text in distinct))
     shared = sorted(term for term, count in counts.items() if count >= FEWEST_TEXTS)
     terms = sorted(shared, key=counts.__getitem__, reverse=True)[:MOST_TERMS]
     frequency = np.array([counts[term] for term in terms])
     weights = 1 + np.log((1 + len(distinct)) / (1 + frequency))
-    return TfIdf(tuple(terms), weights.astype(np.float32))
+    return TfIdf(tuple(terms), weights.astype(np.float32), pieces)
 
 
-def _terms(text: str) -> list[str]:
+def _terms(text: str, pieces: bool) -> list[str]:
     terms = []
     for words in map(split_words, split_sentences(text)):
         terms += words
         terms += map(" ".join, pairwise(words))
+        if pieces:
+            terms += chain.from_iterable(map(_pieces, words))
     return terms
+
+
+def _pieces(word: str) -> list[str]:
+    """The mark tells a piece from a whole word.
+
+    >>> _pieces("game")
+    ['#<gam', '#game', '#ame>']
+    """
+    return [f"#{f'<{word}>'[start : start + _PIECE]}" for start in range(len(word) + 3 - _PIECE)]

@@ -25,7 +25,10 @@ _OPENING = re.compile(r"(?:^|(?<=[.!?\n]))[^\w\0]{0,4}\0[^\w\s]*")
 @part("paraphrases")
 @dataclass(frozen=True)
 class Paraphrases:
-    """The sentences whose cosine with `direction` is at least `closeness`."""
+    """The sentences whose cosine with `direction` is at least `closeness`.
+
+    A text that has no other sentence stays: it is about the phrase, and does not just carry it.
+    """
 
     encoder: SentenceEncoder
     direction: Floats
@@ -35,7 +38,8 @@ class Paraphrases:
         kept = []
         for text, vectors in zip(texts, self.encoder.each_sentence(texts), strict=True):
             far = vectors @ self.direction < self.closeness
-            kept.append(text if far.all() else "\n".join(compress(split_sentences(text), far)))
+            whole = far.all() or not far.any()
+            kept.append(text if whole else "\n".join(compress(split_sentences(text), far)))
         return kept
 
 

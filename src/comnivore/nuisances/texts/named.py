@@ -51,14 +51,18 @@ def fit_paraphrases(
     vectors = encoder.embed([phrases[0], *stock])
     direction = unit_length(vectors[0] + vectors.mean(axis=0))
     rest = Mask("", tuple(stock))(texts)
-    nearest = np.array([(each @ direction).max() for each in encoder.each_sentence(rest)])
+    cosines = [each @ direction for each in encoder.each_sentence(rest)]
+    farthest, nearest = np.array([(each.min(), each.max()) for each in cosines]).T
     literal = altered_by(Mask("", (phrases[0], *stock)), texts)
     chosen, best = 1.0, -np.inf
     for closeness in _CLOSENESS:
-        strength = association(literal | (nearest >= closeness), classes)
+        shortened = (farthest < closeness) & (closeness <= nearest)
+        strength = association(literal | shortened, classes)
         if strength >= best + _LEAST_GAIN:
             chosen, best = closeness, strength
-    return (Paraphrases(encoder, direction, chosen),) if nearest.max() >= chosen else ()
+    # Even where training has no paraphrase of a stock phrase, later texts may.
+    wanted = is_stock(phrases[0]) or nearest.max() >= chosen
+    return (Paraphrases(encoder, direction, chosen),) if wanted else ()
 
 
 def altered_by(mask: Mask, texts: Sequence[str]) -> Bools:
