@@ -28,7 +28,7 @@ from comnivore.voters.graph import equivalence_class, marks_from_adjacency
 ROWS = 5000
 REPEAT_FOR_SECONDS = 0.5
 # Variables and graphs for the agreement table; the slowest peers get fewer.
-AGREEMENT_SIZES = {"notears": (8, 10), "notears-mlp": (5, 2)}
+AGREEMENT_SIZES = {"notears": (8, 10), "notears-mlp": (5, 8)}
 USUAL_AGREEMENT_SIZE = 12, 20
 
 

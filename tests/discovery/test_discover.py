@@ -195,6 +195,13 @@ def test_a_wide_table_is_screened_and_keeps_its_shape(clinic):
     assert graph(result).loc["diet", "ill"] == 1
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_label_joins_a_fragmented_table_with_a_repeated_index():
+    values = noise(200, 120)
+    table = pd.concat([pd.Series(values[:, j], index=[0] * 200) for j in range(120)], axis=1)
+    assert discover(table, label=values[:, 5] + noise(200, seed=2)).adjacency[5, -1]
+
+
 def test_screening_keeps_a_relation_that_reverses_between_environments():
     values = noise(2000, 60)
     site = np.arange(2000) % 2

@@ -34,11 +34,19 @@ def gather_variables(table: Any, label: Any, environments: Any, nuisance: Any) -
     if sites is not None and sites.name in frame:
         frame = frame.drop(columns=sites.name)
     for column in (*labels, *nuisances):
-        frame = frame.copy(deep=False)
-        frame[column.name] = _classes_as_categories(column)
+        frame = _with_column(frame, _classes_as_categories(column))
     label_name = str(labels[0].name) if labels else None
     nuisance_names = tuple(str(column.name) for column in nuisances)
     return Variables(frame, tuple(frame.columns.tolist()), label_name, nuisance_names, sites)
+
+
+def _with_column(frame: pd.DataFrame, column: pd.Series) -> pd.DataFrame:
+    """A column keeps its place, and a new one goes last. Inserting would warn on wide tables."""
+    if column.name not in frame:
+        return pd.concat([frame, column], axis=1)
+    frame = frame.copy(deep=False)
+    frame[column.name] = column
+    return frame
 
 
 def _as_frame(table: Any) -> pd.DataFrame:
