@@ -37,7 +37,7 @@ class Nodes:
 
     def transform(self, features: Any) -> Floats:
         """The nodes' values, of shape (n, k), for dense or sparse features."""
-        return np.asarray(features @ self.projection) - self.mean @ self.projection
+        return np.asarray(features @ self.projection - self.mean @ self.projection)
 
     def inverse_transform(self, values: Floats) -> Floats:
         """The features that these values of the nodes stand for."""
