@@ -23,14 +23,12 @@ GROUPS = ["label", "place"]
 SEEDS = range(3)
 
 
-def run(train, test, mix, view):
+def run(train, test, mix, view, method):
     """Accuracy under the training mix and on the worst group: the means over seeds."""
     training = as_training_set(list(train.image), train.label)
     scores = []
     for seed in SEEDS:
-        settings = Settings(
-            method="comnivore-v", encoders=(WORD_ENCODER,), views=(view,), seed=seed
-        )
+        settings = Settings(method=method, encoders=(WORD_ENCODER,), views=(view,), seed=seed)
         model, _ = fit_method(training, settings)
         predicted = np.array(training.classes)[model.predict(as_inputs(list(test.image))).argmax(1)]
         groups = test.assign(right=predicted == test.label).groupby(GROUPS).right.mean()
@@ -55,8 +53,10 @@ def main():
         view, notes = fit_word_view(name, training)
         for note in notes:
             print(note, flush=True)
-        usual, worst = run(train, test, mix, view)
-        rows.append({"view": name, "training mix": usual, "worst group": worst})
+        for method in ("comnivore-v", "erm"):
+            usual, worst = run(train, test, mix, view, method)
+            row = {"view": name, "method": method}
+            rows.append(row | {"training mix": usual, "worst group": worst})
     print_table(rows, f"{len(train)} training and {len(test)} test images")
 
 

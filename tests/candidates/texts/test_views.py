@@ -34,6 +34,12 @@ def test_words_in_other_scripts(text, words):
     assert split_words(tidy(text)) == words
 
 
+def test_a_sentence_made_of_masked_pieces_leaves_no_stub():
+    mask = Mask("masked", ("in a hotel room", "saw this"))
+    texts = ["Fine. We saw this film in a hotel room. Go.", "Go. We saw this twice."]
+    assert [split_words(text) for text in mask(texts)] == [["fine", "go"], ["go", "we", "twice"]]
+
+
 def test_views_as_users_write_them():
     assert parse_text_view("mask:very")(["Very good"]) == ["good"]
     assert parse_text_view(str.upper)(["good"]) == ["GOOD"]

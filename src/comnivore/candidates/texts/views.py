@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 from comnivore.arrays import Floats
 from comnivore.candidates.texts.encoder import SentenceEncoder
 from comnivore.candidates.texts.splitting import (
+    SENTENCE_END,
     WORD,
     is_stock,
     phrase_pattern,
@@ -20,6 +21,7 @@ from comnivore.storage.parts import part
 from comnivore.storage.supplied import Supplied
 
 _OPENING = re.compile(r"(?:^|(?<=[.!?\n]))[^\w\0]{0,4}\0[^\w\s]*")
+_LEFT_OF_A_TEMPLATE = 2
 
 
 @part("paraphrases")
@@ -57,12 +59,15 @@ class Mask:
     paraphrases: tuple[Paraphrases, ...] = ()
 
     def __call__(self, texts: Sequence[str]) -> list[str]:
+        stock = [phrase for phrase in self.phrases if is_stock(phrase)]
+        short = [phrase for phrase in self.phrases if not is_stock(phrase)]
+        masked = _delete_templates(stock, short, texts) if stock and short else texts
         # A stock phrase goes first, so that a sentence that it was glued to survives. Short ones
         # go last, so that a paraphrase is still whole when it is judged.
-        masked = _delete([phrase for phrase in self.phrases if is_stock(phrase)], texts)
+        masked = _delete(stock, masked)
         for paraphrases in self.paraphrases:
             masked = paraphrases.remove(masked)
-        return _delete([phrase for phrase in self.phrases if not is_stock(phrase)], masked)
+        return _delete(short, masked)
 
 
 @part("own text view")
@@ -120,6 +125,22 @@ def parse_text_view(view: Any) -> TextView:
 def then(first: TextView, second: TextView) -> TextView:
     """One view and then another."""
     return second if first is ORIGINAL else TextChain(first, second)
+
+
+def _delete_templates(
+    stock: Sequence[str], short: Sequence[str], texts: Sequence[str]
+) -> Sequence[str]:
+    """A sentence that is little but phrases goes whole, since its stub would be a shortcut too."""
+    pattern = phrase_pattern(*stock, *short)
+
+    def delete(text: str) -> str:
+        for sentence in SENTENCE_END.split(text):
+            stub, count = pattern.subn(" ", sentence)
+            if count > 1 and sentence != text and len(WORD.findall(stub)) <= _LEFT_OF_A_TEMPLATE:
+                text = text.replace(sentence, "", 1)
+        return text
+
+    return list(map(delete, texts))
 
 
 def _delete(phrases: Sequence[str], texts: Sequence[str]) -> list[str]:

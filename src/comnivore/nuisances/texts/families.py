@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 from scipy.stats import binom, hypergeom
@@ -35,7 +36,7 @@ def gather_families(phrases: Sequence[Phrase], classes: Ints) -> list[Family]:
     favoured = np.array([favoured_class(phrase.rows, classes) for phrase in phrases])
     families = []
     for own in np.unique(favoured):
-        free = [phrases[i] for i in np.flatnonzero(favoured == own)]
+        free = list(compress(phrases, favoured == own))
         while free:
             family = Family((free.pop(0),))
             while (relative := _next_relative(family, free, classes == own)) is not None:
