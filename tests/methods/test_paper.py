@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
+from sklearn.datasets import load_digits
 
 from benchmarks.simulated_tables import Sites
+from comnivore import ComnivoreClassifier, InputError
 from comnivore.data.arguments import as_inputs, as_training_set
 from comnivore.methods.paper import fit_paper
 from comnivore.methods.settings import Settings
@@ -64,3 +66,13 @@ def test_images_go_through_each_candidate_set():
     images[y == 1, :4] += 170
     model, _ = fit(list(images), y, encoders=("pixels",), views=("original", "bw"))
     assert np.array_equal(model.predict(as_inputs(list(images))).argmax(axis=1), y)
+
+
+def test_irms_hidden_layer_is_a_candidate_set_for_the_papers_methods_only():
+    images, y = load_digits(n_class=2, return_X_y=True)
+    images, sites = images.reshape(-1, 8, 8) / 16, np.arange(len(y)) // 180
+    options = {"encoder": "pixels", "view": ["original", "irm"]}
+    model = ComnivoreClassifier("comnivore-v", **options).fit(images, y, environments=sites)
+    assert model.score(images, y) > 0.95
+    with pytest.raises(InputError, match="only for the methods comnivore-g and comnivore-v"):
+        ComnivoreClassifier(**options).fit(images, y, environments=sites)

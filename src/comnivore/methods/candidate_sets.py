@@ -14,13 +14,13 @@ from comnivore.candidates.table import fit_table_features
 from comnivore.data.inputs import Inputs
 from comnivore.data.training_set import TrainingSet
 from comnivore.errors import InputError
+from comnivore.methods.baselines.hidden_layer import IRM
 from comnivore.methods.settings import Settings
 from comnivore.nuisances.properties import COLOUR
 from comnivore.words.embedding import reads_words
 
 ORIGINAL = "original"
 SUBJECT = "subject+zoom"
-_IRM = "irm"
 # The subject is a third of the tokens, which pays for the larger model.
 _DEFAULT_PAIRS = ((DINOV2_SMALL, ORIGINAL), (SIGLIP, ORIGINAL), ("facebook/dinov2-base", SUBJECT))
 
@@ -32,10 +32,10 @@ def fit_featurizer(
 
     Without a training set, the default for images is one plain embedding of the whole image.
     """
-    if _IRM in settings.views and training is not None:
+    if IRM in settings.views and training is not None:
         from comnivore.methods.baselines.fit import add_irm_layer
 
-        others = replace(settings, views=tuple(view for view in settings.views if view != _IRM))
+        others = replace(settings, views=tuple(view for view in settings.views if view != IRM))
         return add_irm_layer(fit_featurizer(inputs, others, training), training, settings.seed)
     if inputs.kind == "images":
         return fit_image_featurizer(inputs, settings, training)[0]

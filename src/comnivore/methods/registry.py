@@ -3,6 +3,7 @@
 from comnivore.candidates.workers import use_cluster
 from comnivore.data.training_set import TrainingSet
 from comnivore.errors import InputError
+from comnivore.methods.baselines.hidden_layer import IRM
 from comnivore.methods.findings import Findings
 from comnivore.methods.model import Model
 from comnivore.methods.settings import Settings
@@ -20,6 +21,9 @@ def check_method(name: str) -> None:
 def fit_method(training: TrainingSet, settings: Settings) -> tuple[Model, Findings]:
     """Train by the method that `settings` name."""
     check_method(settings.method)
+    if IRM in settings.views and settings.method not in _PAPER:
+        # The other methods choose and estimate out of fold, and the layer has seen every label.
+        raise InputError(f"The view {IRM!r} is only for the methods {' and '.join(_PAPER)}.")
     if settings.method in _PAPER:
         from comnivore.methods.paper import fit_paper as fit
     elif settings.method in _BASELINES:

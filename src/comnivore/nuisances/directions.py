@@ -38,12 +38,17 @@ def two_sided_directions(features: Floats, y: Ints, nodes: Nodes) -> Floats:
     sample, y = features[rows], y[rows]
     directions = np.c_[nodes.projection, _lopsided_directions(sample, y)]
     values = sample @ directions
-    two_sided = [
-        each
-        for each in np.argsort(-explained_variance(values, y))
-        if explained_variance(values[:, [each]], split_in_two(values[:, each])) >= _TWO_SIDED
-    ]
+    order = np.argsort(-explained_variance(values, y))
+    two_sided = [each for each in order if is_two_sided(values[:, each])]
     return np.asarray(directions[:, two_sided[:_MOST_TWO_SIDED]])
+
+
+def is_two_sided(values: Floats) -> bool:
+    return bool(explained_variance(values[:, None], split_in_two(values))[0] >= _TWO_SIDED)
+
+
+def low_and_high(values: Floats) -> pd.Categorical:
+    return pd.Categorical.from_codes(split_in_two(values).astype(int), ["low", "high"])
 
 
 def _lopsided_directions(features: Floats, y: Ints) -> Floats:
@@ -88,12 +93,7 @@ def direction_nuisances(features: Floats, directions: Floats, first_number: int)
     """A nuisance for each column of `directions`, with the rows split into low and high."""
     measured = features @ directions.astype(features.dtype)
     return [
-        Nuisance(
-            f"direction {number}",
-            "direction",
-            values[:, None],
-            pd.Categorical.from_codes(split_in_two(values).astype(int), ["low", "high"]),
-        )
+        Nuisance(f"direction {number}", "direction", values[:, None], low_and_high(values))
         for number, values in enumerate(measured.T, first_number)
     ]
 

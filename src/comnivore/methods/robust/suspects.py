@@ -9,7 +9,7 @@ from scipy.stats import chi2
 
 from comnivore.arrays import Bools, Floats, Ints
 from comnivore.methods.robust.task import Task, in_bands
-from comnivore.nuisances.directions import without_group_means
+from comnivore.nuisances.directions import is_two_sided, low_and_high, without_group_means
 from comnivore.nuisances.nuisance import Nuisance
 from comnivore.nuisances.sides import components, guess_sides
 
@@ -44,7 +44,7 @@ class Suspect:
         values = components(nuisance.values)
         levels = nuisance.levels
         if levels is None and nuisance.named and values.shape[1] == 1:
-            levels = in_bands(values[:, 0])
+            levels = (low_and_high if is_two_sided(values[:, 0]) else in_bands)(values[:, 0])
         if levels is not None:
             sure = nuisance.source != "direction" or (
                 guess_sides(values, task.y, task.folds).depth > _DIRECTION_DEPTH
