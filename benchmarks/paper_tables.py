@@ -1,9 +1,10 @@
 """The paper's Tables 1 and 2, with its manual candidate sets, beside its published figures.
 
-python -m benchmarks.paper_tables DATA_FOLDER [--seeds 3]
+python -m benchmarks.paper_tables DATA_FOLDER [NAME]... [--seeds 3] [--train ROWS]
 """
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 
 from benchmarks import problems
@@ -32,15 +33,21 @@ ROWS = {
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
+    parser.add_argument("names", nargs="*", help=", ".join(SETS))
     parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--train", type=int, help="fit on a sample of so many rows")
     arguments = parser.parse_args()
-    for column, (name, (build, encoder, views)) in enumerate(SETS.items()):
+    for name in arguments.names or SETS:
+        build, encoder, views = SETS[name]
         problem = build(arguments.data, "test")
+        if arguments.train:
+            sample = problem.train.sample(arguments.train, random_state=0, ignore_index=True)
+            problem = replace(problem, train=sample)
         rows = []
         for row, (method, uses_views, published) in ROWS.items():
             options = {"encoder": encoder, "view": views if uses_views else "original"}
             scores, _ = problem.using(**options).measure(method, arguments.seeds)
-            new, original = published[column]
+            new, original = published[list(SETS).index(name)]
             rows.append((row, scores["worst group"], new, scores["training mix"], original))
         columns = ("method", "new", "new, paper", "original", "original, paper")
         print_table([dict(zip(columns, row, strict=True)) for row in rows], name)

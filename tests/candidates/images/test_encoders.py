@@ -89,7 +89,15 @@ def test_a_row_is_the_same_alone_as_in_a_batch(tiny_model, photos, empty_cache, 
     np.testing.assert_array_equal(alone[0], together[5])
 
 
-@pytest.mark.parametrize("name", ["siglip", "resnet"])
+@pytest.mark.parametrize("precision", ["auto", "fp32"])
+@pytest.mark.parametrize("name", ["siglip", "clip", "vit"])
+def test_all_but_dinov2_see_grey_where_a_picture_is_hidden(tiny_model, photos, name, precision):
+    masked = Picture(Image.open(photos[0]), np.array([[False, True]]))
+    encoder = Pretrained.find(tiny_model(name), precision)
+    np.testing.assert_array_equal(*encoder.encode([masked, Picture(masked.flattened())]))
+
+
+@pytest.mark.parametrize("name", ["dinov2", "siglip", "resnet"])
 def test_hidden_pixels_do_not_reach_the_embedding(tiny_model, name):
     first, second = np.random.default_rng(0).integers(256, size=(2, 32, 32, 3), dtype=np.uint8)
     second[:, 16:] = first[:, 16:]

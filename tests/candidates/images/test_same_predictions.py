@@ -75,7 +75,6 @@ def store_then_stop(*arguments, store=EmbeddingCache.store):
     store(*arguments)
     signal.raise_signal(int(sys.argv[1]))
 
-signal.signal(signal.SIGINT, signal.default_int_handler)
 EmbeddingCache.store = store_then_stop
 main(sys.argv[2:])
 """

@@ -14,7 +14,7 @@ from comnivore.candidates.hub import Checkpoint, find_checkpoint
 from comnivore.candidates.images.encoders.conversion import is_convertible
 from comnivore.candidates.images.encoders.int8_tower import Int8Tower
 from comnivore.candidates.images.encoders.torch_tower import TorchTower
-from comnivore.candidates.images.encoders.tower import Pass, Tower
+from comnivore.candidates.images.encoders.tower import Pass, Tower, family
 from comnivore.candidates.images.picture import Picture
 from comnivore.candidates.workers import on_a_worker
 from comnivore.storage.parts import part
@@ -61,9 +61,15 @@ class Pretrained:
     def passes(self, pictures: Sequence[Picture]) -> list[Pass]:
         """The model's pass over each picture. A pass that found the subject is used again."""
         new = [picture for picture in pictures if self.identity not in picture.passes]
-        for picture, result in zip(new, self._tower().run(new), strict=True):
+        for picture, result in zip(new, self._tower().run(self._as_seen(new)), strict=True):
             picture.passes[self.identity] = result
         return [picture.passes[self.identity] for picture in pictures]
+
+    def _as_seen(self, pictures: Sequence[Picture]) -> Sequence[Picture]:
+        """DINOv2 does well with patches missing. Others lose much, so they see grey there."""
+        if not pictures or family(self.checkpoint) == "dinov2":
+            return pictures
+        return [Picture(picture.flattened()) for picture in pictures]
 
     def _tower(self) -> Tower:
         with _loading:

@@ -14,9 +14,6 @@ from comnivore.candidates.images.encoders.tower import Intake, Pass, family
 from comnivore.candidates.images.picture import Picture
 from comnivore.errors import InputError
 
-# The transformers that can run on some patches alone, and how many tokens precede the patches.
-_LEADING_TOKENS = {"dinov2": 1, "vit": 1, "clip": 1, "siglip": 0}
-
 
 class TorchTower:
     """Threads prepare pictures side by side, and take turns at the model."""
@@ -34,10 +31,9 @@ class TorchTower:
         self._turn = threading.Lock()
         self._kept: Any = None
         self._grid = 1
-        if self._family in _LEADING_TOKENS:
-            vision = getattr(self._model, "vision_model", self._model)
-            self._grid = self._intake.side // vision.config.patch_size
-            vision.embeddings.register_forward_hook(self._drop_hidden_patches)
+        if self._family == "dinov2":
+            self._grid = self._intake.side // self._model.config.patch_size
+            self._model.embeddings.register_forward_hook(self._drop_hidden_patches)
 
     def run(self, pictures: Sequence[Picture]) -> list[Pass]:
         inputs = [self._prepare(picture) for picture in pictures]
@@ -51,11 +47,8 @@ class TorchTower:
         return [passes[row] for row in range(len(pictures))]
 
     def _prepare(self, picture: Picture) -> tuple[Any, Any]:
-        """The picture's pixels, and the indices of the tokens to run."""
-        if self._family not in _LEADING_TOKENS:
-            return self._intake.square(picture.flattened()), np.arange(0)
-        leading = np.ones(_LEADING_TOKENS[self._family], dtype=bool)
-        kept = np.flatnonzero(np.append(leading, picture.kept_patches(self._grid)))
+        """The picture's pixels, and the indices of the tokens to run: the class's and patches'."""
+        kept = np.flatnonzero(np.append(True, picture.kept_patches(self._grid)))
         return self._intake.square(picture.image), kept
 
     def _in_batches(self, inputs: list[tuple[Any, Any]]) -> list[Pass]:
