@@ -42,6 +42,7 @@ def selecting(**how):
             values = pd.DataFrame(nodes.transform(bench.scaled[name])).add_prefix("node ")
             verdicts = discover(values, label=label, nuisance=nuisance, **how).verdicts
             dropped = (verdicts.verdict[values.columns] == "shortcut").to_numpy()
+            print(f"{how or 'Fusion'} drops {dropped.sum()} of the {NODES} nodes of {name}.")
             kept = np.eye(len(nodes.mean)) - nodes.projection[:, dropped] @ nodes.patterns[dropped]
             bench.scalings[name] = replace(scaling, factors=scaling.matrix @ kept.astype("f"))
             bench.scaled[name] = bench.scaled[name] @ kept.astype("f")
