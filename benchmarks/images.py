@@ -1,6 +1,6 @@
 """The default method beside the baselines, on every image benchmark.
 
-python -m benchmarks.images DATA_FOLDER [NAME]... [--seeds 3] [--split test]
+python -m benchmarks.images DATA_FOLDER [NAME]... [--seeds 3] [--split test] [--precision fp32]
 """
 
 import argparse
@@ -64,11 +64,11 @@ def run(name, problem, baselines, seeds):
     print_table([findings(problem, model) for model in models], f"{name}: what the default said")
 
 
-def run_pacs(data, seeds):
+def run_pacs(data, seeds, precision):
     rows = [
         {"method": method}
         | {
-            domain: problem.measure(method, seeds)[0]["average"]
+            domain: problem.using(precision=precision).measure(method, seeds)[0]["average"]
             for domain, problem in problems.pacs(data).items()
         }
         for method in ("auto", "erm", "xrm", *WITH_GROUPS)
@@ -83,13 +83,15 @@ def main():
     parser.add_argument("names", nargs="*", help=", ".join([*BENCHMARKS, "pacs"]))
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--split", choices=["val", "test"], default="test")
+    parser.add_argument("--precision", choices=["auto", "fp32"], default="auto")
     arguments = parser.parse_args()
     for name in arguments.names or [*BENCHMARKS, "pacs"]:
         if name == "pacs":
-            run_pacs(arguments.data, arguments.seeds)
+            run_pacs(arguments.data, arguments.seeds, arguments.precision)
         else:
             build, baselines = BENCHMARKS[name]
-            run(name, build(arguments.data, arguments.split), baselines, arguments.seeds)
+            problem = build(arguments.data, arguments.split).using(precision=arguments.precision)
+            run(name, problem, baselines, arguments.seeds)
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from comnivore.arrays import Ints
 from comnivore.data.training_set import TrainingSet
@@ -36,6 +37,14 @@ def fit_robust(
     training: TrainingSet, settings: Settings, candidates: Candidates
 ) -> tuple[Model, Findings]:
     """With the method "erm", stop at ordinary training."""
+    # NumPy's and SciPy's pools of threads take turns here, and each spins while the other works.
+    with threadpool_limits(1, user_api="blas"):
+        return _fit(training, settings, candidates)
+
+
+def _fit(
+    training: TrainingSet, settings: Settings, candidates: Candidates
+) -> tuple[Model, Findings]:
     task, sets, seed = Task.of(training, settings.seed), candidates.sets, settings.seed
 
     def best_for(goal: Goal, options: Sequence[tuple[str, ...]]) -> Choice:
