@@ -80,8 +80,16 @@ def test_encodings(write, encoding):
 
 
 def test_a_file_that_is_not_unicode_gets_a_note(write):
-    _, notes = read_columns(write("x,label\n1,больше\n", encoding="cp1251"), ())
+    _, notes = read_columns(write("x,label\n1,“ação” ••••\n", encoding="cp1252"), ())
     assert "save it as UTF-8" in notes[0]
+
+
+@pytest.mark.parametrize(
+    ("word", "encoding"), [("больше", "cp1251"), ("ねこです", "cp932"), ("고양이", "cp949")]
+)
+def test_another_script_in_an_old_code_page_is_refused_not_garbled(write, word, encoding):
+    with pytest.raises(InputError, match="Save it as UTF-8"):
+        read_columns(write(f"x,label\n1,{word}\n", encoding=encoding), ())
     assert read_columns(write("ID, Age ,Site\n1,30,007\n"), ())[1] == []
 
 

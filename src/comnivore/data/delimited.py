@@ -17,6 +17,8 @@ from comnivore.errors import InputError
 
 # Guesses between code pages go wrong on a few accents, so Excel's Western one is the only one.
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252")
+# Western text has no four accents or signs in a row, unless one repeats, as in a line of dashes.
+_ANOTHER_SCRIPT = re.compile(rb"(?:([\x80-\xff])(?!\1)){3}[\x80-\xff]")
 _WITHIN_A_CELL = re.compile(
     r'"[^"]*"|(?<=[;\t])-?[\d.]+,\d+(?=[;\t\n])|(?<=\n)-?[\d.]+,\d+(?=[;\t])'
 )
@@ -34,6 +36,8 @@ def find_encoding(path: Path) -> str:
     encoding = chardet.detect(sample, max_bytes=_SAMPLE, include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
         raise InputError(f"{path} is not a table. Give a CSV, TSV, Parquet or .xlsx file.")
+    if encoding == "Windows-1252" and _ANOTHER_SCRIPT.search(sample):
+        raise InputError(f"{path} is in a code page that is not Western. Save it as UTF-8.")
     return "utf-8" if encoding == "ascii" else encoding
 
 
