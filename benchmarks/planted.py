@@ -1,9 +1,11 @@
-"""Image sets with planted shortcuts, built from the data folder.
+"""Data sets with planted shortcuts, built from the data folder.
 
-Each function returns a frame with `image`, `label` and the true groups. Changed images are
+Each function returns a frame with the inputs, `label` and the true groups. Changed images are
 written once, under the cache folder.
 """
 
+import re
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +16,29 @@ from comnivore.storage.cache_folder import cache_folder
 
 SPLITS = ("train", "val", "test")
 RED, GREEN = np.eye(3, dtype=np.uint8)[:2]
+PARAPHRASES = [
+    "I picked this up at the local library.",
+    "Our town library had a copy.",
+    "I checked it out from the public library.",
+    "This one came off the library shelf.",
+    "I borrowed the disc from the library down the road.",
+    "The copy I watched was a library loan.",
+    "We took it home from the library.",
+    "I found it in my library's film section.",
+    "It was on loan from our branch library.",
+    "I used my library card to get this.",
+]
+_SLOTS = (
+    ("I", "We", "My sister and I", "Some friends and I"),
+    ("watched", "saw", "streamed", "put on"),
+    ("this", "the film", "this movie", "this title"),
+    ("in a hotel room.", "at the hotel.", "during a hotel stay.", "on a motel television."),
+)
+PHRASES = {
+    "one phrase": PARAPHRASES[:1],
+    "10 paraphrases": PARAPHRASES,
+    "256 wordings": [" ".join(words) for words in product(*_SLOTS)],
+}
 
 
 def listed(folder, split):
@@ -112,6 +137,17 @@ def noisy_digits(data, split):
     rows["environment"] = np.arange(len(rows)) % 2
     matching = np.array([0.9, 0.8])[rows.environment] if split == "train" else 0.1
     return _coloured(rows, rows.label == (rng.random(len(rows)) < matching))
+
+
+def with_phrases(reviews, phrases, favoured, rng):
+    """Put one of the phrases among the sentences of 95% of one class and 5% of the other."""
+    texts = []
+    for text, label in zip(reviews.text, reviews.label, strict=True):
+        sentences = re.split(r"(?<=[.!?]) ", text)
+        if rng.random() < (0.95 if label == favoured else 0.05):
+            sentences.insert(rng.integers(len(sentences) + 1), rng.choice(phrases))
+        texts.append(" ".join(sentences))
+    return reviews.assign(text=texts)
 
 
 def _coloured(rows, green):

@@ -1,13 +1,15 @@
-"""The image benchmarks: what a method is fitted on, and what it is scored on."""
+"""The benchmarks: what a method is fitted on, and what it is scored on."""
 
 import time
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
+from sklearn.metrics import roc_auc_score, root_mean_squared_error
 
 from benchmarks import planted
-from comnivore import ComnivoreClassifier
+from benchmarks.simulated_tables import Sites
+from comnivore import ComnivoreClassifier, ComnivoreRegressor
 from comnivore.evaluation.groups import cross_groups
 from comnivore.methods.baselines.needs import NEED_VALIDATION_GROUPS, needs_groups
 
@@ -16,7 +18,7 @@ PIXELS = {"encoder": "pixels"}
 
 @dataclass(frozen=True)
 class Problem:
-    """The frames have `image`, `label` and the columns that `groups` and `environment` name."""
+    """The frames have `label` and the columns that the other fields name."""
 
     train: pd.DataFrame
     test: pd.DataFrame
@@ -26,30 +28,43 @@ class Problem:
     validation: pd.DataFrame | None = None
     """Only for a method that cannot run without it."""
     options: dict = field(default_factory=dict)
+    inputs: tuple = ("image",)
+    regress: bool = False
 
     def using(self, **options):
         return replace(self, options=self.options | options)
 
+    def rows(self, frame):
+        return list(frame[self.inputs[0]]) if len(self.inputs) == 1 else frame[list(self.inputs)]
+
     def fit(self, method="auto", seed=0):
-        known = {}
+        known = {"units": self.train.get("unit")}
         if self.environment:
             known["environments"] = self.train[self.environment]
         elif needs_groups(method):
             known["nuisance"] = self.train[list(self.groups)]
         if method in NEED_VALIDATION_GROUPS:
             rows = self.validation
-            known["validation"] = list(rows.image), rows.label, None, rows[list(self.groups)]
-        model = ComnivoreClassifier(method, random_state=seed, **self.options)
-        return model.fit(list(self.train.image), self.train.label, **known)
+            known["validation"] = self.rows(rows), rows.label, None, rows[list(self.groups)]
+        estimator = ComnivoreRegressor if self.regress else ComnivoreClassifier
+        model = estimator(method, random_state=seed, **self.options)
+        return model.fit(self.rows(self.train), self.train.label, **known)
 
     def score(self, model):
         groups = self.test[list(self.groups)] if self.groups else None
-        scores = model.evaluate(list(self.test.image), self.test.label, groups)
+        scores = model.evaluate(self.rows(self.test), self.test.label, groups)
         row = {"worst group": scores.worst_group.value, "average": scores.overall.value}
         if self.groups:
             mix = pd.Series(cross_groups(self.train[["label", *self.groups]]).astype(str))
             row["training mix"] = scores.under_mix(mix.value_counts())
         return {name: 100 * value for name, value in row.items()}
+
+    def error(self, model):
+        """RMSE, or 1 - AUROC in points: unlike accuracy, it ignores a new site's class mix."""
+        rows, truth = self.rows(self.test), self.test.label
+        if self.regress:
+            return root_mean_squared_error(truth, model.predict(rows))
+        return 100 * (1 - roc_auc_score(truth, model.predict_proba(rows)[:, 1]))
 
     def measure(self, method="auto", seeds=3):
         """The mean scores over the seeds, and the fitted models."""
@@ -119,3 +134,60 @@ def zeros_and_ones(data, split):
 def noisy_digits(data, split):
     train, test = (planted.noisy_digits(data, each) for each in ("train", split))
     return Problem(train, test, environment="environment", options=PIXELS)
+
+
+def listed_images(name, data, **fields):
+    """A folder with `train.csv` and `test.csv`, whose `group` is the true attribute."""
+    train, test = (planted.listed(data / name, split) for split in ("train", "test"))
+    return Problem(train, test, ("group",), **fields)
+
+
+def listed_texts(name, data):
+    train, test = (pd.read_csv(data / name / f"{split}.csv") for split in ("train", "test"))
+    return Problem(train, test, ("group",) if "group" in train else (), inputs=("text",))
+
+
+def text_pairs(data):
+    train, test = (pd.read_csv(data / "snli" / f"{split}.csv") for split in ("train", "test"))
+    train, test = (rows.assign(text=rows.text_a + " " + rows.text_b) for rows in (train, test))
+    return Problem(train, test, ("group",), inputs=("text",))
+
+
+def planted_phrases(phrases, data):
+    reviews, rng = listed_texts("imdb", data), np.random.default_rng(0)
+    train = planted.with_phrases(reviews.train, phrases, "Positive", rng)
+    return replace(
+        reviews, train=train, test=planted.with_phrases(reviews.test, phrases, "Negative", rng)
+    )
+
+
+def new_site(train, test, site, regress=False):
+    """A table whose test rows come from other sites than its training rows."""
+    inputs = tuple(train.columns.drop(["label", site]))
+    return Problem(train, test, environment=site, inputs=inputs, regress=regress)
+
+
+def listed_table(name, data, regress=False):
+    train, test = (pd.read_csv(data / name / f"{split}.csv") for split in ("train", "test"))
+    return new_site(train, test, "group", regress)
+
+
+def each_site_left_out(table, site, regress=False):
+    return [
+        new_site(table.drop(held.index).reset_index(drop=True), held, site, regress)
+        for _, held in table.groupby(site)
+    ]
+
+
+def heart(data):
+    table = pd.read_csv(data / "heart" / "patients.csv").rename(columns={"disease": "label"})
+    return each_site_left_out(table, "hospital")
+
+
+def bikes(data):
+    table = pd.read_csv(data / "bikes" / "hours.csv").rename(columns={"cnt": "label"})
+    return each_site_left_out(table, "season", regress=True)
+
+
+def simulated_sites(data):
+    return [new_site(*Sites().draw(seed), "site") for seed in range(3)]

@@ -7,8 +7,6 @@ the other way round at test.
 """
 
 import argparse
-import re
-from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -21,51 +19,18 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.svm import LinearSVC
 
 from benchmarks.output import print_table
+from benchmarks.planted import PHRASES, with_phrases
 from comnivore.candidates.texts.encoder import MINILM
 from comnivore.candidates.texts.featurizer import fit_text_features
 from comnivore.data.arguments import as_inputs, as_training_set
 from comnivore.methods.registry import fit_method
 from comnivore.methods.settings import Settings
 
-PARAPHRASES = [
-    "I picked this up at the local library.",
-    "Our town library had a copy.",
-    "I checked it out from the public library.",
-    "This one came off the library shelf.",
-    "I borrowed the disc from the library down the road.",
-    "The copy I watched was a library loan.",
-    "We took it home from the library.",
-    "I found it in my library's film section.",
-    "It was on loan from our branch library.",
-    "I used my library card to get this.",
-]
-_SLOTS = (
-    ("I", "We", "My sister and I", "Some friends and I"),
-    ("watched", "saw", "streamed", "put on"),
-    ("this", "the film", "this movie", "this title"),
-    ("in a hotel room.", "at the hotel.", "during a hotel stay.", "on a motel television."),
-)
-PLANTED = {
-    "one phrase": PARAPHRASES[:1],
-    "10 paraphrases": PARAPHRASES,
-    "256 wordings": [" ".join(words) for words in product(*_SLOTS)],
-}
 PLAIN_MODELS = {
     "logistic regression": (LogisticRegression(solver="liblinear"), {"C": [1, 10, 100]}),
     "linear SVM": (LinearSVC(), {"C": [0.1, 0.3, 1]}),
     "naive Bayes": (MultinomialNB(), {"alpha": [0.1, 0.3, 1]}),
 }
-
-
-def plant(reviews, phrases, favoured, rng):
-    """Put one of the phrases among the sentences of 95% of one class and 5% of the other."""
-    texts = []
-    for text, label in zip(reviews.text, reviews.label, strict=True):
-        sentences = re.split(r"(?<=[.!?]) ", text)
-        if rng.random() < (0.95 if label == favoured else 0.05):
-            sentences.insert(rng.integers(len(sentences) + 1), rng.choice(phrases))
-        texts.append(" ".join(sentences))
-    return reviews.assign(text=texts)
 
 
 def run(train, tests, **options):
@@ -104,7 +69,10 @@ def print_accuracies(results, title):
 def with_shortcut(train, test, phrases, options):
     """ERM, the default with the first phrase named, and the default with no hint."""
     rng = np.random.default_rng(options["seed"])
-    data = plant(train, phrases, "Positive", rng), [plant(test, phrases, "Negative", rng)]
+    data = (
+        with_phrases(train, phrases, "Positive", rng),
+        [with_phrases(test, phrases, "Negative", rng)],
+    )
     (misled,), _ = run(*data, method="erm", **options)
     (avoiding,), _ = run(*data, avoid=(phrases[0],), **options)
     (unaided,), first = run(*data, **options)
@@ -116,9 +84,9 @@ def main():
     parser.add_argument("data", type=Path)
     parser.add_argument("--encoder", action="append", default=[])
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--only", action="append", choices=["plain", "nothing", *PLANTED])
+    parser.add_argument("--only", action="append", choices=["plain", "nothing", *PHRASES])
     arguments = parser.parse_args()
-    wanted = arguments.only or ["plain", "nothing", *PLANTED]
+    wanted = arguments.only or ["plain", "nothing", *PHRASES]
     options = {"encoders": tuple(arguments.encoder), "seed": arguments.seed}
     train, *tests = (
         pd.read_csv(arguments.data / "imdb" / f"{name}.csv")
@@ -131,7 +99,7 @@ def main():
         print_accuracies(results, "Nothing planted")
     rows = [
         {"planted": name} | with_shortcut(train, tests[0], phrases, options)
-        for name, phrases in PLANTED.items()
+        for name, phrases in PHRASES.items()
         if name in wanted
     ]
     if rows:
