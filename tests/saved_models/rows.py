@@ -1,7 +1,10 @@
 """The rows that the kept models predict. They use no random numbers, so they never change."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
+from PIL import Image, ImageOps
 
 from comnivore.data.inputs import Inputs
 
@@ -24,3 +27,32 @@ ROWS = {
         }
     ),
 }
+
+
+def as_files(images, prefix):
+    """The images as files in the working folder, each with a mask of its bar in `masks/`."""
+    Path("masks").mkdir(exist_ok=True)
+    names = [f"{prefix}{number}.png" for number in range(len(images))]
+    for name, pixels in zip(names, images, strict=True):
+        Image.fromarray(pixels).save(name)
+        Image.fromarray((pixels != 40).any(axis=2)).save(Path("masks", name))
+    return names
+
+
+def mirrored(image):
+    return ImageOps.mirror(image)
+
+
+def row_means(image):
+    return np.asarray(image).mean(axis=(1, 2))[::4]
+
+
+def shouted(text):
+    return text.upper()
+
+
+def letter_counts(text):
+    return [text.lower().count(letter) for letter in "fdln"]
+
+
+OWN_CODE = [mirrored, row_means, shouted, letter_counts]

@@ -17,7 +17,7 @@ from comnivore import ComnivoreClassifier, ComnivoreRegressor
 from comnivore.data.inputs import Inputs
 from comnivore.storage.folder import save_model
 from comnivore.storage.manifest import FORMAT_VERSION, MANIFEST
-from tests.saved_models import tiny_encoder
+from tests.saved_models import tiny_encoders
 from tests.saved_models.rows import ROWS, bar
 
 FOLDER = Path(__file__).with_name(f"version_{FORMAT_VERSION}")
@@ -38,13 +38,13 @@ def examples():
     table = pd.DataFrame({"dose": dose, "city": rng.choice(["Köln", "None"], COUNT)})
     table["seen"] = pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(50, size=COUNT), "W")
     views = ["grayscale+blur", "crop:top:0.8+cover:left:0.2+bw"]
-    subject = [f"subject:{tiny_encoder.NAME}+zoom", f"background:{tiny_encoder.NAME}"]
+    subject = [f"subject:{tiny_encoders.DINOV2}+zoom", f"background:{tiny_encoders.DINOV2}"]
     classifier, regressor = ComnivoreClassifier, ComnivoreRegressor
     return {
         "pixels": (classifier(encoder="pixels:2"), images, label, ["pixels"]),
         "views": (classifier("groupdro", encoder="pixels:2", view=views), images, label, []),
         "pretrained": (
-            classifier("groupdro", encoder=tiny_encoder.NAME, view=["original", *subject]),
+            classifier("groupdro", encoder=tiny_encoders.DINOV2, view=["original", *subject]),
             *(images, label, ["pretrained image encoder", "attention mask"]),
         ),
         "texts": (classifier(encoder="tfidf", avoid="Spielberg"), texts, label, ["mask view"]),
@@ -76,6 +76,6 @@ def write(name, estimator, X, y, parts):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as cache:
         os.environ["COMNIVORE_CACHE"] = constants.HF_HUB_CACHE = cache
-        tiny_encoder.put_in_hub_cache(Path(cache))
+        tiny_encoders.put_in_hub_cache(Path(cache))
         for name, example in examples().items():
             write(name, *example)
