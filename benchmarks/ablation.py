@@ -10,12 +10,12 @@ from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
+from comnivore.methods.robust import choice, fit, trials
 
 from benchmarks import problems
 from benchmarks.output import print_table
 from comnivore import discover
-from comnivore.methods.robust import choice, fit, trials
-from comnivore.nodes.reduction import fit_nodes
+from comnivore.features.nodes import fit_nodes
 
 NODES = 16
 

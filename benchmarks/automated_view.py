@@ -13,9 +13,9 @@ import numpy as np
 from benchmarks.output import print_table
 from benchmarks.planted import listed
 from comnivore.data.arguments import as_inputs, as_training_set
-from comnivore.methods.registry import fit_method
-from comnivore.methods.settings import Settings
-from comnivore.words.automated_view import fit_word_view
+from comnivore.estimators.methods import fit_method
+from comnivore.kinds.image.words.automated_view import fit_word_view
+from comnivore.settings import Settings
 from comnivore.words.embedding import WORD_ENCODER
 
 VIEWS = ("original", "subject", "cover-words", "cover-words-fast")

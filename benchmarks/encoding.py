@@ -16,10 +16,10 @@ from sklearn.metrics.pairwise import paired_cosine_distances
 
 from benchmarks.output import print_table
 from benchmarks.processes import run
-from comnivore.candidates.featurizer import side_by_side
-from comnivore.candidates.hub import WEIGHTS, find_checkpoint
-from comnivore.candidates.images.encoders.pretrained import DINOV2_SMALL, SIGLIP
-from comnivore.candidates.images.featurizer import fit_image_features
+from comnivore.encoders.hub import WEIGHTS, find_checkpoint
+from comnivore.features.candidate_sets import side_by_side
+from comnivore.kinds.image.candidate_sets import fit_image_features
+from comnivore.kinds.image.pretrained import DINOV2_SMALL, SIGLIP
 
 COMPARED_IMAGES = 16
 # These would hold torch to fewer cores than `embed` uses.

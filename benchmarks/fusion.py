@@ -16,8 +16,8 @@ from benchmarks import simulated_votes
 from benchmarks.output import print_table
 from benchmarks.simulated_graphs import random_dag, simulate
 from comnivore import fuse_graphs
-from comnivore.discovery.discover import DEFAULT_VOTERS, fuse_table_votes
-from comnivore.fusion.fuse import fuse
+from comnivore.causal.discover import DEFAULT_VOTERS, fuse_table_votes
+from comnivore.causal.fusion.fuse import fuse
 from comnivore.voters.ballot import cast_votes
 from comnivore.voters.graph import adjacency_from_marks, equivalence_class
 from comnivore.voters.registry import GRAPH_VOTERS

@@ -10,8 +10,8 @@ from sklearn.metrics import roc_auc_score, root_mean_squared_error
 from benchmarks import planted
 from benchmarks.simulated_tables import Sites
 from comnivore import ComnivoreClassifier, ComnivoreRegressor
-from comnivore.evaluation.groups import cross_groups
-from comnivore.methods.baselines.needs import NEED_VALIDATION_GROUPS, needs_groups
+from comnivore.baselines.needs import NEED_VALIDATION_GROUPS, needs_groups
+from comnivore.data.groups import cross_groups
 
 PIXELS = {"encoder": "pixels"}
 
@@ -148,9 +148,9 @@ def listed_texts(name, data):
 
 
 def text_pairs(data):
+    pair = "text_a", "text_b"
     train, test = (pd.read_csv(data / "snli" / f"{split}.csv") for split in ("train", "test"))
-    train, test = (rows.assign(text=rows.text_a + " " + rows.text_b) for rows in (train, test))
-    return Problem(train, test, ("group",), inputs=("text",))
+    return Problem(train, test, ("group",), inputs=pair, options={"text": list(pair)})
 
 
 def planted_phrases(phrases, data):

@@ -20,11 +20,11 @@ from sklearn.svm import LinearSVC
 
 from benchmarks.output import print_table
 from benchmarks.planted import PHRASES, with_phrases
-from comnivore.candidates.texts.encoder import MINILM
-from comnivore.candidates.texts.featurizer import fit_text_features
 from comnivore.data.arguments import as_inputs, as_training_set
-from comnivore.methods.registry import fit_method
-from comnivore.methods.settings import Settings
+from comnivore.estimators.methods import fit_method
+from comnivore.kinds.text.candidate_sets import fit_text_features
+from comnivore.kinds.text.sentences import MINILM
+from comnivore.settings import Settings
 
 PLAIN_MODELS = {
     "logistic regression": (LogisticRegression(solver="liblinear"), {"C": [1, 10, 100]}),

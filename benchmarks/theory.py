@@ -16,7 +16,7 @@ from benchmarks.output import print_table
 from benchmarks.simulated_graphs import random_dag
 from benchmarks.simulated_votes import symmetric_voters
 from comnivore import fuse_graphs
-from comnivore.fusion.fuse import fuse
+from comnivore.causal.fusion.fuse import fuse
 from comnivore.voters.graph import marks_from_adjacency
 from comnivore.voters.vote import Vote
 

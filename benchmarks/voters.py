@@ -21,7 +21,7 @@ from benchmarks import processes
 from benchmarks.output import print_table
 from benchmarks.peer_voters import MATCHES
 from benchmarks.simulated_graphs import dense_table, pair_errors, simulate
-from comnivore.discovery.discover import discover
+from comnivore.causal.discover import discover
 from comnivore.voters.ballot import cast_votes
 from comnivore.voters.graph import equivalence_class, marks_from_adjacency
 

@@ -2,20 +2,37 @@ import re
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
+SOURCE = ROOT / "src/comnivore"
 STAGES = re.findall(
-    r"^\| `([a-z_]+)` \|", (ROOT / "docs/contributing.md").read_text(), re.MULTILINE
+    r"^\| `([a-z_]+)(?:/|\.py)` \|", (ROOT / "docs/contributing.md").read_text(), re.MULTILINE
 )
 
 
+def imports(file):
+    """Also those inside a function."""
+    return re.findall(
+        r"^ *(?:from|import) comnivore(?:\.| import )([a-z][\w.]*)", file.read_text(), re.MULTILINE
+    )
+
+
 def test_imports_run_one_way_in_the_order_that_the_docs_give():
-    source = ROOT / "src/comnivore"
-    assert set(STAGES) == {each.parent.name for each in source.glob("*/__init__.py")}
-    backwards = [
-        f"{file.relative_to(source)} imports {imported}"
-        for place, stage in enumerate(STAGES)
-        for file in (source / stage).rglob("*.py")
-        for imported in re.findall(r"^ *from comnivore\.(\w+)", file.read_text(), re.MULTILINE)
-        if imported in STAGES[place + 1 :]
+    files = [file for file in SOURCE.rglob("*.py") if not file.name.startswith("__")]
+    stage_of = {file: file.relative_to(SOURCE).parts[0].removesuffix(".py") for file in files}
+    order = ["arrays", "errors", "limits", "progress", "settings", *STAGES]
+    assert set(order) == set(stage_of.values())
+    assert not [
+        f"{file.relative_to(SOURCE)} imports {imported}"
+        for file, stage in stage_of.items()
+        for imported in imports(file)
+        if order.index(imported.partition(".")[0]) > order.index(stage)
     ]
-    # A result shows itself in a notebook, and imports the page only then.
-    assert backwards == ["discovery/result.py imports report"]
+
+
+def test_only_the_registry_reaches_into_a_kind_from_outside():
+    outside = [
+        f for f in SOURCE.rglob("*.py") if f.relative_to(SOURCE).parts[:-2][:1] != ("kinds",)
+    ]
+    reaching = {
+        f.name for f in outside if any(re.match(r"kinds\.\w+\.", each) for each in imports(f))
+    }
+    assert reaching == {"registry.py", "selector.py"}  # which chooses a table's columns

@@ -1,5 +1,7 @@
+import os
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -7,16 +9,16 @@ from PIL import Image
 
 from comnivore import limits
 
+WITH_HELPERS = os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])}
 UNDER_A_CAP = """
 import resource, sys
 resource.setrlimit(resource.RLIMIT_AS, (2 * 10**9, 2 * 10**9))
-from comnivore.data.arguments import as_training_set
-from comnivore.data.dataset import read_dataset
 from comnivore.errors import InputError
+from tests.helpers import read_data, training_set
 for path in sys.argv[1:]:
     try:
-        dataset = read_dataset(path)
-        as_training_set(dataset.inputs, dataset.labels)
+        dataset = read_data(path)
+        training_set(dataset.rows, dataset.labels)
     except InputError as error:
         print(error)
 """
@@ -38,7 +40,9 @@ def test_input_past_each_limit_is_refused_under_a_memory_cap(tmp_path):
         (tmp_path / name).write_text(text)
     np.savez(tmp_path / "columns.npz", X=np.zeros((2, wide)), y=[0, 1])
     command = [sys.executable, "-c", UNDER_A_CAP, *tables, "columns.npz"]
-    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
+    result = subprocess.run(
+        command, cwd=tmp_path, env=WITH_HELPERS, capture_output=True, text=True, check=True
+    )
     stated = [
         limits.PIXELS,
         limits.COLUMNS,

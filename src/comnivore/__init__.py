@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from comnivore.discovery.discover import discover
-    from comnivore.discovery.fuse_graphs import fuse_graphs
+    from comnivore.causal.discover import discover
+    from comnivore.causal.fuse_graphs import fuse_graphs
+    from comnivore.causal.fusion.knowledge import Knowledge
     from comnivore.errors import InputError
     from comnivore.estimators.classifier import ComnivoreClassifier
     from comnivore.estimators.comparison import compare
     from comnivore.estimators.loading import load
     from comnivore.estimators.regressor import ComnivoreRegressor
     from comnivore.estimators.selector import CausalSelector
-    from comnivore.fusion.knowledge import Knowledge
     from comnivore.voters.vote import Abstention
 
 __all__ = [
@@ -37,10 +37,10 @@ _MODULES = {
     "ComnivoreClassifier": "estimators.classifier",
     "ComnivoreRegressor": "estimators.regressor",
     "InputError": "errors",
-    "Knowledge": "fusion.knowledge",
+    "Knowledge": "causal.fusion.knowledge",
     "compare": "estimators.comparison",
-    "discover": "discovery.discover",
-    "fuse_graphs": "discovery.fuse_graphs",
+    "discover": "causal.discover",
+    "fuse_graphs": "causal.fuse_graphs",
     "load": "estimators.loading",
 }
 

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from comnivore.cli.options import METHOD_NAMES, VOTER_NAMES
-from comnivore.methods.registry import METHODS
+from comnivore.estimators.methods import METHODS
 from comnivore.voters.registry import GRAPH_VOTERS, INVARIANCE_VOTERS
 
 HEAVY = {"sklearn", "numba", "torch", "transformers", "lightgbm", "jinja2", "networkx"}

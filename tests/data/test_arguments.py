@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from comnivore.data.arguments import as_training_set
 from comnivore.data.folds import assign_folds
 from comnivore.errors import InputError
+from tests.helpers import cells, training_set
 
 
 def rows(count, width=3):
@@ -13,8 +13,8 @@ def rows(count, width=3):
 
 def test_unlabelled_rows_are_left_out_everywhere_and_counted():
     X = rows(5)
-    training = as_training_set(X, [10, None, 2, np.nan, 10], environments=list("abcde"))
-    assert (training.inputs.rows.to_numpy() == X[::2]).all()
+    training = training_set(X, [10, None, 2, np.nan, 10], environments=list("abcde"))
+    assert (cells(training) == X[::2]).all()
     assert training.source_rows.tolist() == [0, 2, 4]
     assert training.environments.tolist() == ["a", "c", "e"]
     assert (training.classes, training.y.tolist()) == (("2", "10"), [1, 0, 1])
@@ -32,12 +32,12 @@ def test_unlabelled_rows_are_left_out_everywhere_and_counted():
     ],
 )
 def test_classes_come_back_as_they_were_given(labels):
-    training = as_training_set(rows(len(labels)), labels)
+    training = training_set(rows(len(labels)), labels)
     assert training.class_values[training.y].tolist() == labels
 
 
 def test_slips_in_a_label_are_one_class():
-    training = as_training_set(rows(6), ["SICK", "sick", " sick", "well", "1", "1.0"])
+    training = training_set(rows(6), ["SICK", "sick", " sick", "well", "1", "1.0"])
     assert (training.classes, training.y.tolist()) == (("1", "sick", "well"), [1, 1, 1, 2, 0, 0])
     assert training.notes == ("Read the labels 'SICK' as 'sick'.",)
 
@@ -54,31 +54,31 @@ def test_slips_in_a_label_are_one_class():
     ],
 )
 def test_the_task_follows_a_plain_label(labels, classes):
-    assert len(as_training_set(rows(len(labels)), labels).classes) == classes
+    assert len(training_set(rows(len(labels)), labels).classes) == classes
 
 
 @pytest.mark.parametrize("labels", [list(range(30, 60)) * 2, [0.5, 1.0, 1.5] * 3])
 def test_an_open_label_asks_for_the_task(labels):
     with pytest.raises(InputError, match="--task"):
-        as_training_set(rows(len(labels)), labels)
-    assert as_training_set(rows(len(labels)), labels, task="regress").y.tolist() == labels
+        training_set(rows(len(labels)), labels)
+    assert training_set(rows(len(labels)), labels, task="regress").y.tolist() == labels
 
 
 def test_texts_that_are_all_empty_are_named():
     with pytest.raises(InputError, match="Every text is empty"):
-        as_training_set(["", " ", None], ["a", "b", "a"])
+        training_set(["", " ", None], ["a", "b", "a"])
 
 
 def test_one_environment_is_none_and_an_empty_cell_is_one():
-    assert as_training_set(rows(2), [0, 1], environments=["a", "a"]).environments is None
+    assert training_set(rows(2), [0, 1], environments=["a", "a"]).environments is None
     sites = pd.Series(["a", None], index=[9, 3], name="site")
-    environments = as_training_set(rows(2), [0, 1], environments=sites).environments
+    environments = training_set(rows(2), [0, 1], environments=sites).environments
     assert (environments.name, environments.to_dict()) == ("site", {0: "a", 1: "(empty)"})
 
 
 def test_nuisances_are_categories_or_floats():
     given = {"sex": [0, 1] * 6, "age": [*map(str, range(11)), "NA"]}
-    nuisances = as_training_set(rows(12), [0, 1] * 6, nuisance=given).nuisances
+    nuisances = training_set(rows(12), [0, 1] * 6, nuisance=given).nuisances
     assert nuisances["sex"].cat.categories.tolist() == ["0", "1"]
     assert nuisances["age"].tolist() == [*range(11), 5]
 
@@ -93,28 +93,28 @@ def test_nuisances_are_categories_or_floats():
     ],
 )
 def test_copies_share_a_unit(X):
-    assert as_training_set(X, [0, 1, 1, 0]).units.tolist() == [0, 1, 0, 2]
+    assert training_set(X, [0, 1, 1, 0]).units.tolist() == [0, 1, 0, 2]
 
 
 def test_copied_files_and_units_chain_and_never_straddle_folds(put_images):
     root = put_images(*(f"{n}.png" for n in range(6)))
     (root / "2.png").write_bytes((root / "1.png").read_bytes())
     units = ["p", "p", "q", "q", None, None]
-    training = as_training_set(sorted(root.iterdir()), [0, 1] * 3, units=units)
+    training = training_set(sorted(root.iterdir()), [0, 1] * 3, units=units)
     assert training.units.tolist() == [0, 0, 0, 0, 1, 2]
     assert len(set(assign_folds(training.y, training.units, seed=0)[:4])) == 1
 
 
 def test_rows_that_few_values_force_to_repeat_are_no_copies():
     X = np.random.default_rng(0).integers(0, 2, (40, 3))
-    assert len(set(as_training_set(X, X[:, 0]).units)) == 40
+    assert len(set(training_set(X, X[:, 0]).units)) == 40
 
 
 def test_validation_rows_use_the_training_classes_and_columns():
     X = pd.DataFrame(rows(3, 2), columns=["a", "b"])
     validation = (X[["b", "a"]], ["z", "z", "y"], None, [1, 1, 2])
-    held = as_training_set(X, ["x", "y", "z"], validation=validation).validation
-    assert held.inputs.rows.equals(X)
+    held = training_set(X, ["x", "y", "z"], validation=validation).validation
+    assert cells(held)[["a", "b"]].equals(X)
     assert held.y.tolist() == [2, 2, 1]
     assert held.nuisances["nuisance"].tolist() == ["1", "1", "2"]
 
@@ -137,4 +137,4 @@ def test_validation_rows_use_the_training_classes_and_columns():
 )
 def test_bad_arguments_are_named(y, options, message):
     with pytest.raises(InputError, match=message):
-        as_training_set(rows(3), y, **options)
+        training_set(rows(3), y, **options)

@@ -1,12 +1,12 @@
 import pytest
 
-from comnivore.data.dataset import read_dataset
 from comnivore.errors import InputError
+from tests.helpers import cells, read_data
 
 
 def labels_by_file(root, **options):
-    dataset = read_dataset(root, **options)
-    return dict(zip((path.name for path in dataset.inputs.rows), dataset.labels, strict=True))
+    dataset = read_data(root, **options)
+    return dict(zip((path.name for path in cells(dataset)), dataset.labels, strict=True))
 
 
 def test_only_images_are_data_and_names_of_files_mean_nothing(put_images):
@@ -37,34 +37,34 @@ def test_splits_are_not_classes(put_images, pattern, split, folder):
 @pytest.mark.parametrize("classes", [["bus", "train"], ["freight_train", "toy_train"]])
 def test_a_train_can_be_a_class(put_images, classes):
     root = put_images(*(f"{name}/{name}.png" for name in classes))
-    assert read_dataset(root).labels.tolist() == classes
+    assert read_data(root).labels.tolist() == classes
 
 
 def test_a_missing_split_is_named(put_images):
     with pytest.raises(InputError, match="none for 'test'"):
-        read_dataset(put_images("train/a/1.png", "val/a/2.png"), split="test")
+        read_data(put_images("train/a/1.png", "val/a/2.png"), split="test")
 
 
 def test_recurring_lower_folders_are_classes_under_domains(put_images):
     root = put_images("art/cat/1.png", "art/dog/2.png", "photo/cat/3.png", "photo/dog/4.png")
-    dataset = read_dataset(root, columns=["domain"])
+    dataset = read_data(root, columns=["domain"])
     assert dataset.labels.tolist() == ["cat", "dog", "cat", "dog"]
     assert dataset.columns["domain"].tolist() == ["art", "art", "photo", "photo"]
-    assert read_dataset(root, label="domain").labels.tolist() == ["art", "art", "photo", "photo"]
+    assert read_data(root, label="domain").labels.tolist() == ["art", "art", "photo", "photo"]
 
 
 def test_other_lower_folders_belong_to_their_class(put_images):
     root = put_images("ill/p1/1.png", "ill/p2/2.png", "well/p3/3.png")
-    dataset = read_dataset(root, columns=["subfolder"])
+    dataset = read_data(root, columns=["subfolder"])
     assert dataset.labels.tolist() == ["ill", "ill", "well"]
     assert dataset.columns["subfolder"].tolist() == ["p1", "p2", "p3"]
 
 
 def test_a_flat_folder_serves_only_where_no_label_is_needed(put_images):
     root = put_images("b.png", "a.png")
-    assert read_dataset(root, need_label=False).inputs.rows == [root / "a.png", root / "b.png"]
+    assert cells(read_data(root, need_label=False)) == [root / "a.png", root / "b.png"]
     with pytest.raises(InputError, match="has no labels"):
-        read_dataset(root)
+        read_data(root)
 
 
 def test_links_are_followed_but_not_in_circles(put_images):

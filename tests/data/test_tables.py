@@ -9,7 +9,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from comnivore.data.kinds import check_table
+from comnivore.data.cells import check_table
 from comnivore.data.tables import read_columns
 from comnivore.errors import InputError
 

@@ -1,6 +1,6 @@
 import pytest
 
-from comnivore.data.dataset import read_dataset
+from tests.helpers import cells, read_data
 
 SPLITS = ["train", "val", "test"]
 
@@ -14,8 +14,8 @@ def test_waterbirds(put_images, write, place, split):
         "\n".join(["img_id,img_filename,y,split,place,place_filename", *rows]), "metadata.csv"
     )
     for path in (root, table):
-        dataset = read_dataset(path, split=split, columns=["place", "background"])
-        assert dataset.inputs.rows == [root / files[place]]
+        dataset = read_data(path, split=split, columns=["place", "background"])
+        assert cells(dataset) == [root / files[place]]
         assert dataset.labels.tolist() == ["010"[place]]
         assert dataset.columns.to_numpy().tolist() == [["011"[place]] * 2]
 
@@ -27,11 +27,11 @@ def test_celeba_is_joined_on_the_image(put_images, write):
     write(
         "image_id,partition\n000003.jpg,0\n000001.jpg,2\n000002.jpg,0\n", "list_eval_partition.csv"
     )
-    dataset = read_dataset(root, columns=["male"])
-    assert dataset.inputs.rows == [root / f"img_align_celeba/00000{n}.jpg" for n in (2, 3)]
+    dataset = read_data(root, columns=["male"])
+    assert cells(dataset) == [root / f"img_align_celeba/00000{n}.jpg" for n in (2, 3)]
     assert dataset.labels.tolist() == ["-1", "1"]
     assert dataset.columns["male"].tolist() == ["1", "1"]
-    assert read_dataset(root, label="Male", split="test").labels.tolist() == ["-1"]
+    assert read_data(root, label="Male", split="test").labels.tolist() == ["-1"]
 
 
 @pytest.mark.parametrize(
@@ -47,8 +47,8 @@ def test_camelyon_holds_out_whole_hospitals(put_images, write, split, expected):
         f"patches/patient_00{n}_node_4/patch_patient_00{n}_node_4_x_32_y_64.png" for n in expected
     ]
     root = put_images(*files)
-    dataset = read_dataset(root, split=split, columns=["hospital", "patient"])
-    assert dataset.inputs.rows == [root / file for file in files]
+    dataset = read_data(root, split=split, columns=["hospital", "patient"])
+    assert cells(dataset) == [root / file for file in files]
     assert dataset.labels.tolist() == [str(n % 2) for n in expected]
     assert dataset.columns["hospital"].tolist() == [str(centres_and_splits[n][0]) for n in expected]
 
@@ -56,4 +56,4 @@ def test_camelyon_holds_out_whole_hospitals(put_images, write, split, expected):
 @pytest.mark.parametrize("metadata", ["file,licence\n1.png,free\n", "Taken in May.\n", ""])
 def test_another_metadata_file_leaves_class_folders_alone(put_images, write, metadata):
     write(metadata, "metadata.csv")
-    assert read_dataset(put_images("a/1.png", "b/2.png")).labels.tolist() == ["a", "b"]
+    assert read_data(put_images("a/1.png", "b/2.png")).labels.tolist() == ["a", "b"]

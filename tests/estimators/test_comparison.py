@@ -18,11 +18,11 @@ TEST = birds(0.5, 1)
 
 
 def test_groups_reach_only_the_methods_that_need_them():
-    table = compare(X, Y, test=TEST, groups=PLACE, methods=["auto", "groupdro"], seeds=2)
-    auto, groupdro = table.itertuples()
+    table = compare(X, Y, test=TEST, groups=PLACE, methods=["auto", "groupdro", "erm"], seeds=2)
+    auto, groupdro, erm = table.itertuples()
     assert (auto.labels, groupdro.labels) == ("training: label", "training: label, place")
-    assert groupdro.worst_group > auto.worst_group + 0.1
-    assert auto.training_mix > auto.average + 0.1
+    assert groupdro.worst_group > erm.worst_group + 0.1
+    assert erm.training_mix > erm.average + 0.1
     assert groupdro.worst_group_sd >= 0
 
     unaware = compare(X, Y, test=TEST, methods="auto", seeds=2)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy.stats import binomtest
 from sklearn.metrics import roc_auc_score
 
-from comnivore.evaluation.groups import cross_groups
+from comnivore.data.groups import cross_groups
 from comnivore.evaluation.intervals import wilson_interval
 from comnivore.evaluation.scores import score
 

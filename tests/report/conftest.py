@@ -5,15 +5,18 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from comnivore.candidates.featurizer import Embeddings
-from comnivore.data.inputs import Inputs
+from comnivore.causal.fusion.reliability import Reliability
+from comnivore.causal.result import Discovery, Verdict
 from comnivore.data.training_set import TrainingSet
-from comnivore.discovery.result import Discovery, Verdict
-from comnivore.fusion.reliability import Reliability
-from comnivore.methods.findings import Findings, Shortcut
-from comnivore.methods.model import Model
-from comnivore.methods.settings import Settings
+from comnivore.end_models.model import Model
+from comnivore.features.candidate_sets import CandidateSet
 from comnivore.report.summary import summarise
+from comnivore.settings import Settings
+from comnivore.shortcuts.nuisance import Shortcut
+from comnivore.training.findings import Findings
+from tests.helpers import (
+    unchecked_rows,
+)
 
 
 def make_inputs(kind, y, side, names):
@@ -46,7 +49,7 @@ def make_fit(kind="embeddings", *, classes=("landbird", "waterbird"), rows=400, 
     side = (y + against) % len(classes)
     site = pd.Categorical.from_codes(np.arange(rows) * 2 // rows, sides[:2])
     training = TrainingSet(
-        inputs=Inputs(kind, make_inputs(kind, y, side, names)),
+        rows=unchecked_rows(kind.removesuffix("s"), make_inputs(kind, y, side, names)),
         y=y,
         classes=tuple(classes),
         label=names.label,
@@ -82,8 +85,8 @@ def make_fit(kind="embeddings", *, classes=("landbird", "waterbird"), rows=400, 
     return training, findings
 
 
-def make_summary(training, findings, *, settings=None, featurizer=None, **changes):
-    model = Model(featurizer or Embeddings(3), end_model=None)
+def make_summary(training, findings, *, settings=None, sets=None, **changes):
+    model = Model.of(sets or [CandidateSet("embeddings", ("embedding",), None)], end_model=None)
     timings = {"encoding": 75.0, "discovery": 0.25}
     return summarise(training, settings or Settings(), model, replace(findings, **changes), timings)
 

@@ -6,10 +6,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from comnivore.candidates.featurizer import Embeddings
-from comnivore.candidates.images.featurizer import fit_image_features
-from comnivore.data.inputs import Inputs
 from comnivore.report.examples import Examples
+from tests.helpers import sets_of_images, unchecked_rows
 
 
 def decoded(thumbnail):
@@ -27,7 +25,7 @@ def decoded(thumbnail):
     ],
 )
 def test_a_passage_is_short_and_marks_whole_phrases(text, phrases, marked):
-    pieces = Examples({0: text}, Embeddings(1)).passage(0, phrases)
+    pieces = Examples([], []).passage(*unchecked_rows("text", {0: text}).parts, 0, phrases)
     assert [piece for piece, is_phrase in pieces if is_phrase] == marked
     shown = "".join(piece for piece, _ in pieces)
     assert shown.strip("…") in text
@@ -38,15 +36,17 @@ def test_a_thumbnail_is_small_and_carries_no_metadata(tmp_path):
     exif = Image.Exif()
     exif[0x013B] = "the photographer"
     Image.new("RGB", (2000, 1000), "red").save(tmp_path / "large.jpg", exif=exif)
-    small = decoded(Examples({0: tmp_path / "large.jpg"}, Embeddings(1)).thumbnail(0))
+    small = decoded(
+        Examples(unchecked_rows("image", {0: tmp_path / "large.jpg"}).parts, []).thumbnail(0)
+    )
     assert small.size == (200, 100)
     assert not small.getexif()
 
 
 def test_views_show_what_the_encoder_saw():
     image = np.tile(np.array([200, 30, 30], dtype=np.uint8), (16, 16, 1))
-    featurizer = fit_image_features([image], [("pixels", "grayscale")])
-    views = Examples({0: image}, featurizer).views(0)
+    sets = sets_of_images([image], [("pixels", "grayscale")])
+    views = Examples(unchecked_rows("image", {0: image}).parts, sets).views(0)
     colours = {name: set(decoded(view).getpixel((0, 0))) for name, view in views.items()}
     assert colours["original"] == {200, 30}
     assert len(colours["grayscale"]) == 1
@@ -54,7 +54,7 @@ def test_views_show_what_the_encoder_saw():
 
 def test_the_page_is_still_written_when_the_images_have_gone(fit, summary_of, tmp_path):
     training, findings = fit()
-    gone = Inputs("images", [tmp_path / "gone\udcff.png"] * len(training))
-    page = summary_of(replace(training, inputs=gone), findings).to_html().encode()
+    gone = unchecked_rows("image", [tmp_path / "gone\udcff.png"] * len(training))
+    page = summary_of(replace(training, rows=gone), findings).to_html().encode()
     assert b"gone?.png can no longer be read" in page
     assert str(tmp_path).encode() not in page

@@ -7,12 +7,11 @@ import pytest
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
-from comnivore.candidates.images.featurizer import fit_image_features
-from comnivore.data.inputs import Inputs
 from comnivore.evaluation.scores import score
-from comnivore.methods.findings import Findings
-from comnivore.methods.settings import Settings
 from comnivore.report.pages import comparison_page, discovery_page, evaluation_page
+from comnivore.settings import Settings
+from comnivore.training.findings import Findings
+from tests.helpers import sets_of_images, unchecked_rows
 
 MARKUP = "\"'><xmp class=injected>&amp;{{ 7 }}" + "W" * 50
 OFFLINE = [
@@ -59,20 +58,20 @@ def pages(fit, summary_of, discovery_of, tmp_path_factory):
     image = tmp_path_factory.mktemp("images") / f"{MARKUP}.png"
     Image.new("RGB", (300, 200), "teal").save(image)
 
-    def marked_up(kind, featurizer=None, **rows):
+    def marked_up(kind, sets=None, **rows):
         training, findings = fit(kind, classes=classes, name=MARKUP)
         findings.held_out[5] = findings.ordinary_held_out[5] = [0.97, 0.03]
         changes = {"notes": (MARKUP,), "discovery": graph, "settings": Settings(avoid=(MARKUP,))}
-        return summary_of(replace(training, **rows), findings, featurizer=featurizer, **changes)
+        return summary_of(replace(training, **rows), findings, sets=sets, **changes)
 
-    views = fit_image_features([image], [("pixels", "original"), ("pixels", "blur")])
+    views = sets_of_images([image], [("pixels", "original"), ("pixels", "blur")])
     training, findings = fit("table")
     numbers = replace(training, y=training.y + np.linspace(0, 1, 400), classes=())
     columns = [f"column {k}" for k in range(501)]
     wide = discovery_of(columns, [(k, 500) for k in range(500)], columns[-1])
     dropped = tuple(replace(findings.shortcuts[0], name=name) for name in columns[:200])
     summaries = {
-        "images": marked_up("images", views, inputs=Inputs("images", [image] * 400)),
+        "images": marked_up("images", views, rows=unchecked_rows("image", [image] * 400)),
         "texts": marked_up("texts"),
         "table": marked_up("table"),
         "regression": summary_of(

@@ -1,20 +1,18 @@
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from comnivore.data.inputs import Inputs
-from comnivore.report.relation import bands, relation
+from comnivore.data.bands import bands
+from comnivore.report.relation import relation
 
 
 def test_a_reversed_relation_shows_as_reversed(fit):
     training, _ = fit("table")
     column = np.where(training.environments == "place 0", training.y, 1 - training.y).astype(float)
     column[:10] = np.nan
-    table = relation(replace(training, inputs=Inputs("table", pd.DataFrame({"x": column}))), "x")
+    table = relation(training, pd.Series(column))
     assert table[["environment", "band", "rows", "value"]].to_numpy().tolist() == [
         ["place 0", "0", 95, 0.0],
         ["place 0", "1", 95, 1.0],

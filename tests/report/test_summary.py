@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from comnivore.data.inputs import Inputs
-from comnivore.methods.findings import Findings
-from comnivore.methods.settings import Settings
+from comnivore.settings import Settings
+from comnivore.training.findings import Findings
+from tests.helpers import unchecked_rows
 
 
 def test_the_estimate_sets_ordinary_training_beside_ours(fit, summary_of):
@@ -98,10 +98,8 @@ def test_only_the_page_holds_a_training_row(fit, summary_of):
 
 def test_a_summary_keeps_only_the_inputs_that_it_shows(fit, summary_of):
     training, findings = fit("texts")
-    texts = Inputs("texts", [f"secret {row}" for row in range(400)])
-    assert (
-        pickle.dumps(summary_of(replace(training, inputs=texts), findings)).count(b"secret") == 16
-    )
+    texts = unchecked_rows("text", [f"secret {row}" for row in range(400)])
+    assert pickle.dumps(summary_of(replace(training, rows=texts), findings)).count(b"secret") == 16
 
 
 def test_empty_findings_give_empty_frames(fit, summary_of):

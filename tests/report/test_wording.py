@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from comnivore.methods.findings import Findings
-from comnivore.methods.settings import Settings
+from comnivore.settings import Settings
+from comnivore.training.findings import Findings
 
 
 def test_the_lines_say_what_was_found_what_was_done_and_the_effect(fit, summary_of):

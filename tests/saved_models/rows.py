@@ -6,8 +6,6 @@ import numpy as np
 import pandas as pd
 from PIL import Image, ImageOps
 
-from comnivore.data.inputs import Inputs
-
 
 def bar(place, upright, colour):
     pixels = np.full((16, 16, 3), 40, np.uint8)
@@ -16,9 +14,9 @@ def bar(place, upright, colour):
 
 
 ROWS = {
-    "images": [bar(4, False, (250, 90, 20)), bar(8, True, (0, 200, 250)), bar(0, True, 150)],
-    "texts": ["A fine film, says Spielberg.", "dull and slow", "Fine but dull", ""],
-    "embeddings": Inputs("embeddings", np.sin(np.arange(12, dtype=np.float32) ** 2).reshape(4, 3)),
+    "image": [bar(4, False, (250, 90, 20)), bar(8, True, (0, 200, 250)), bar(0, True, 150)],
+    "text": ["A fine film, says Spielberg.", "dull and slow", "Fine but dull", ""],
+    "embedding": np.sin(np.arange(12, dtype=np.float32) ** 2).reshape(4, 3),
     "table": pd.DataFrame(
         {
             "dose": [-1.5, 0.1, np.nan, 0.8],
@@ -27,6 +25,17 @@ ROWS = {
         }
     ),
 }
+ROWS["several"] = ROWS["table"][:3].assign(
+    photo=[*ROWS["image"]], a=ROWS["text"][:3], b=ROWS["text"][1:]
+)
+
+
+def rows_for(name, model):
+    """What the kept model of that name predicts."""
+    first, *others = model.predictor_.parts
+    if name == "mask_files":
+        return as_files(ROWS["image"], "row")
+    return ROWS["several" if others else "embedding" if name == "narrow_array" else first.kind.name]
 
 
 def as_files(images, prefix):

@@ -5,7 +5,6 @@ Run it once for a new format version. A released version's models are never writ
 
 import json
 import os
-import sys
 import tempfile
 from pathlib import Path
 
@@ -14,18 +13,21 @@ import pandas as pd
 from huggingface_hub import constants
 
 from comnivore import ComnivoreClassifier, ComnivoreRegressor
-from comnivore.data.inputs import Inputs
-from comnivore.storage.folder import save_model
-from comnivore.storage.manifest import FORMAT_VERSION, MANIFEST
-from tests.saved_models import tiny_encoders
-from tests.saved_models.rows import ROWS, bar
+from comnivore.estimators.saved import save_predictor
+from comnivore.kinds.image.masks.files import MaskFiles
+from comnivore.kinds.image.views.subject import Subject
+from comnivore.kinds.image.views.view import Chain
+from comnivore.storage.manifest import FORMAT_VERSION
+from tests.saved_models import rows as own
+from tests.saved_models.rows import as_files, bar, rows_for
+from tests.saved_models.tiny_encoders import BERT, DETECTOR, DINOV2, SIGLIP, put_in_hub_cache
 
-FOLDER = Path(__file__).with_name(f"version_{FORMAT_VERSION}")
+FOLDER = Path(__file__).absolute().with_name(f"version_{FORMAT_VERSION}")
 COUNT = 160
 
 
 def examples():
-    """By name: the estimator, its rows, its label, and the parts that it is kept for."""
+    """By name: the estimator, its rows and its label. Together they have every type of record."""
     rng = np.random.default_rng(0)
     dose, noise = rng.normal(size=(2, COUNT))
     high, far = dose + noise > 0, (abs(dose) > 0.7) ^ (np.arange(COUNT) % 5 == 0)
@@ -34,41 +36,65 @@ def examples():
     words = rng.choice(["film", "plot", "and slow", "says Spielberg"], COUNT)
     texts = [f"{'fine' if a > 0 else 'dull'} {b}" for a, b in zip(dose, words, strict=True)]
     points = np.c_[dose, rng.normal(size=(COUNT, 2))].astype(np.float32)
-    embeddings = Inputs("embeddings", points)
     table = pd.DataFrame({"dose": dose, "city": rng.choice(["Köln", "None"], COUNT)})
     table["seen"] = pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(50, size=COUNT), "W")
     views = ["grayscale+blur", "crop:top:0.8+cover:left:0.2+bw"]
-    subject = [f"subject:{tiny_encoders.DINOV2}+zoom", f"background:{tiny_encoders.DINOV2}"]
+    views += [f"subject:{DINOV2}+zoom", f"background:{DINOV2}", f"subject:{DETECTOR}"]
+    masks = Chain("subject:masks", (Subject(MaskFiles("masks")),))  # with no path of this machine
+    in_words = {
+        "captioner": lambda image: "a lake and a tree",
+        "knowledge": {"cat": "a", "dog": "b"},
+    }
+    longer = [
+        text + rng.choice([". Plot and film says Spielberg.", ". Slow but fine."]) for text in texts
+    ]
+    several = table.assign(photo=images, a=texts, b=rng.permutation(texts))
+    inputs = {"image": "photo", "text": ["a", "b"], "feature": ["dose", "city"]}
     classifier, regressor = ComnivoreClassifier, ComnivoreRegressor
     return {
-        "pixels": (classifier(encoder="pixels:2"), images, label, ["pixels"]),
-        "views": (classifier("groupdro", encoder="pixels:2", view=views), images, label, []),
-        "pretrained": (
-            classifier("groupdro", encoder=tiny_encoders.DINOV2, view=["original", *subject]),
-            *(images, label, ["pretrained image encoder", "attention mask"]),
+        "views": (classifier("groupdro", encoder=["pixels:2", DINOV2], view=views), images, label),
+        "mask_files": (
+            classifier("groupdro", encoder="pixels:2", view=masks),
+            as_files(images, "train"),
+            label,
         ),
-        "texts": (classifier(encoder="tfidf", avoid="Spielberg"), texts, label, ["mask view"]),
-        "embeddings_linear": (classifier(), embeddings, high, ["linear"]),
-        "embeddings_kernel": (classifier(), embeddings, dose * points[:, 1] > 0, ["kernel"]),
-        "embeddings_regression": (regressor(), embeddings, dose + noise, []),
-        "table_linear": (classifier(), table[:60], label[:60], ["linear", "category column"]),
-        "table_boosted": (classifier(), table, far.astype(int), ["boosted"]),
-        "table_regression": (regressor(), table, dose + noise, []),
-        "paper": (classifier("comnivore-v"), embeddings, label, ["mlp"]),
-        "baseline": (classifier("irm"), embeddings, label, ["mlp"]),
+        "own_image_code": (
+            classifier("groupdro", encoder=own.row_means, view=own.mirrored),
+            images,
+            label,
+        ),
+        "cover_words": (
+            classifier("groupdro", encoder=SIGLIP, view="cover-words:3,75,0.3", **in_words),
+            *(images, np.where(high, "cat", "dog")),
+        ),
+        "paraphrases": (
+            classifier(encoder=BERT, avoid="plot and film says Spielberg"),
+            longer,
+            label,
+        ),
+        "own_text_code": (
+            classifier(encoder=own.letter_counts, view=own.shouted, avoid="Spielberg"),
+            texts,
+            label,
+        ),
+        "several_parts": (
+            classifier("groupdro", encoder=["pixels:2", "tfidf"], **inputs),
+            several,
+            label,
+        ),
+        "kernel": (classifier(), points[:90], (dose * points[:, 1] > 0)[:90]),
+        "trees": (classifier(), table, far.astype(int)),
+        "regression": (regressor(), table, dose + noise),
+        "hidden_layer": (classifier("comnivore-v", view="irm"), points, label),
     }
 
 
-def write(name, estimator, X, y, parts):
-    groups = np.arange(COUNT) % 2 if estimator.method in ("groupdro", "irm") else None
-    predictor = estimator.fit(X, y, environments=groups).predictor_
-    save_model(FOLDER / name, predictor)
-    manifest = (FOLDER / name / MANIFEST).read_text()
-    if missing := [part for part in parts if f'"part": "{part}"' not in manifest]:
-        sys.exit(f"The model {name} has no {missing}. Change its data.")
-    rows = ROWS[predictor.kind]
+def write(name, estimator, X, y):
+    groups = np.arange(COUNT) % 2 if estimator.method != "auto" else None
+    save_predictor(FOLDER / name, estimator.fit(X, y, environments=groups).predictor_, {})
+    rows = rows_for(name, estimator)
     expected = {"predict": estimator.predict(rows).tolist()}
-    if predictor.classes:
+    if estimator.predictor_.classes:
         expected["predict_proba"] = estimator.predict_proba(rows).round(9).tolist()
     (FOLDER / name / "expected.json").write_text(json.dumps(expected) + "\n")
 
@@ -76,6 +102,7 @@ def write(name, estimator, X, y, parts):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as cache:
         os.environ["COMNIVORE_CACHE"] = constants.HF_HUB_CACHE = cache
-        tiny_encoders.put_in_hub_cache(Path(cache))
+        put_in_hub_cache(Path(cache))
+        os.chdir(cache)
         for name, example in examples().items():
             write(name, *example)

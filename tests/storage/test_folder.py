@@ -12,17 +12,29 @@ import numpy as np
 import pytest
 
 from comnivore.errors import InputError
-from comnivore.storage.folder import check_destination, load_model, save_model
-from comnivore.storage.parts import PARTS, part
+from comnivore.storage import folder as storage
+from comnivore.storage.folder import check_destination
+from comnivore.storage.manifest import FORMAT_VERSION
+from comnivore.storage.records import Record
 from comnivore.storage.supplied import Supplied
 
 needs_fork = pytest.mark.skipif(sys.platform != "linux", reason="Saves in a forked process.")
 
 
-@part("test box")
 @dataclass(frozen=True)
 class Box:
     content: Any
+
+
+RECORDS = [Record("test box", Box, holds="content")]
+
+
+def save_model(folder, value, *extra_files):
+    storage.save_model(folder, value, RECORDS, *extra_files)
+
+
+def load_model(folder, supplied=()):
+    return storage.load_model(folder, RECORDS, supplied)
 
 
 def save_numbered(folder, number):
@@ -68,9 +80,22 @@ def test_every_kind_of_value_comes_back(tmp_path):
 
 @pytest.mark.parametrize("value", [object(), np.array([None]), {1: 2}])
 def test_nothing_is_pickled(tmp_path, value):
-    with pytest.raises(TypeError, match="not a part"):
+    with pytest.raises(TypeError, match="no record"):
         save_model(tmp_path / "m", Box(value))
     assert not any(tmp_path.iterdir())
+
+
+def test_a_class_and_its_fields_can_be_renamed_without_changing_the_format(tmp_path):
+    @dataclass
+    class Crate:
+        load: Any
+
+    save_model(tmp_path, Box(7))
+    assert storage.load_model(tmp_path, [Record("test box", Crate, holds="load")]) == Crate(7)
+    assert json.loads((tmp_path / "model.json").read_text())["model"] == {
+        "type": "test box",
+        "holds": 7,
+    }
 
 
 def test_a_users_function_is_passed_again(tmp_path):
@@ -173,7 +198,7 @@ DAMAGE = {
     "cut weights": lambda folder: os.truncate(next(folder.glob("weights*")), 100),
     "no manifest": lambda folder: (folder / "model.json").unlink(),
     "cut manifest": lambda folder: os.truncate(folder / "model.json", 50),
-    "edited tree": lambda folder: edit_manifest(folder, model={"part": "os.system", "fields": {}}),
+    "edited tree": lambda folder: edit_manifest(folder, model={"type": "os.system"}),
     "weights elsewhere": lambda folder: edit_manifest(folder, weights="../other"),
     "no version": lambda folder: edit_manifest(folder, format_version=None),
 }
@@ -189,12 +214,11 @@ def test_a_damaged_model_says_so_and_can_be_replaced(tmp_path, damage):
     assert whole_model_number(tmp_path) == 2
 
 
-def test_a_newer_model_asks_for_an_upgrade(tmp_path, monkeypatch):
+def test_a_newer_model_asks_for_an_upgrade(tmp_path):
     save_numbered(tmp_path, 1)
-    monkeypatch.delitem(PARTS, "test box")
     with pytest.raises(InputError, match=r"does not know .*test box"):
-        load_model(tmp_path)
-    edit_manifest(tmp_path, format_version=2)
+        storage.load_model(tmp_path, [])
+    edit_manifest(tmp_path, format_version=FORMAT_VERSION + 1)
     with pytest.raises(InputError, match="newer Comnivore"):
         load_model(tmp_path)
 

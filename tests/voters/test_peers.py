@@ -6,8 +6,6 @@ from benchmarks.peer_voters import MATCHES
 from benchmarks.simulated_graphs import simulate
 from comnivore.voters.ballot import cast_votes
 
-pytest.importorskip("andrey")
-
 
 def both(name, frame):
     return cast_votes(frame, [MATCHES[name].voter]).votes[0].marks, MATCHES[name].peer(frame)

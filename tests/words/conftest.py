@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from comnivore.data.arguments import as_training_set
+from tests.helpers import training_set
 
 TOWER = {
     "hidden_size": 32,
@@ -61,4 +61,4 @@ def captioner(tmp_path_factory):
 def pictures():
     """A training set of noise, labelled "cat" and "dog"."""
     images = list(np.random.default_rng(0).integers(256, size=(12, 48, 48, 3), dtype=np.uint8))
-    return as_training_set(images, ["cat", "dog"] * 6)
+    return training_set(images, ["cat", "dog"] * 6)

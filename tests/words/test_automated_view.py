@@ -4,15 +4,21 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from comnivore.candidates.images.encoders.pretrained import Pretrained
-from comnivore.candidates.images.featurizer import fit_image_features
-from comnivore.candidates.images.picture import GREY, Picture
 from comnivore.errors import InputError
-from comnivore.storage.folder import load_model, save_model
-from comnivore.words.automated_view import covered_share, fit_word_view
-from comnivore.words.captions import caption_images
-from comnivore.words.cover import CoverWords
-from comnivore.words.regions import embed_regions
+from comnivore.features.candidate_sets import encode
+from comnivore.kinds.image.picture import GREY, Picture
+from comnivore.kinds.image.pretrained import Pretrained
+from comnivore.kinds.image.words.automated_view import covered_share, fit_word_view
+from comnivore.kinds.image.words.captions import caption_images
+from comnivore.kinds.image.words.cover import CoverWords
+from comnivore.kinds.image.words.regions import embed_regions
+from comnivore.settings import Settings
+from tests.helpers import (
+    cells,
+    rows_of,
+    saved_and_loaded,
+    sets_of_images,
+)
 
 RED, BLUE = np.eye(3)[[0, 2]]
 KNOWLEDGE = {"cat": "It has whiskers.", "dog": "It barks."}
@@ -23,6 +29,11 @@ class MeanColour:
 
     def encode(self, pictures):
         return np.array([np.mean(each.image, axis=(0, 1)) for each in pictures])
+
+
+def fitted(view, training, encoder=None, **options):
+    settings = Settings(encoders=(encoder,), **options)
+    return fit_word_view(view, training.rows.parts[0], training, settings)
 
 
 def cover_blue():
@@ -53,8 +64,8 @@ def test_takes_the_commonest_keywords_that_do_not_describe_the_labels(pictures, 
     captions = iter(
         ["A cat with whiskers on a sofa"] * 7 + ["Dogs in a park, by a sofa"] * 4 + ["Fog"]
     )
-    options = {"captioner": lambda image: next(captions), "knowledge": KNOWLEDGE}
-    (view,), (note,) = fit_word_view("cover-words:2", pictures, encoder=image_text_model, **options)
+    options = {"captioner": lambda image: next(captions), "descriptions": KNOWLEDGE}
+    (view,), (note,) = fitted("cover-words:2", pictures, encoder=image_text_model, **options)
     assert view.words == ("sofa", "park")
     assert "looks for sofa, park. It covers" in note
 
@@ -65,13 +76,12 @@ def test_takes_the_commonest_keywords_that_do_not_describe_the_labels(pictures, 
     indirect=["image_text_model"],
 )
 def test_is_a_view_like_any_other(name, pictures, image_text_model, tmp_path):
-    images = pictures.inputs.rows[:2]
-    view, _ = fit_word_view(name, pictures, encoder=image_text_model)
-    features = fit_image_features(images, [("pixels", view)])
-    save_model(tmp_path / "model", features)
-    ((loaded_name, loaded),) = load_model(tmp_path / "model").transform(images).items()
-    assert loaded_name.startswith(name)
-    np.testing.assert_array_equal(loaded, features.transform(images)[loaded_name])
+    images = cells(pictures)[:2]
+    view, _ = fitted(name, pictures, encoder=image_text_model)
+    sets = sets_of_images(images, [("pixels", view)])
+    loaded = saved_and_loaded(tmp_path / "model", sets)
+    assert loaded[0].name.startswith(name)
+    np.testing.assert_array_equal(*(encode(rows_of(images), s)[s[0].name] for s in (sets, loaded)))
 
 
 @pytest.mark.parametrize("image_text_model", ["Siglip"], indirect=True)
@@ -81,7 +91,7 @@ def test_a_region_is_its_tokens_each_through_the_models_own_head(image_text_mode
 
     encoder = Pretrained.find(image_text_model, precision)
     picture = Picture(Image.effect_mandelbrot((48, 48), (-2, -1, 1, 1.5), 50).convert("RGB"))
-    tokens = torch.from_numpy(encoder.passes([picture])[0].tokens)
+    tokens = torch.from_numpy(encoder.outputs([picture])[0].tokens)
     head = encoder.checkpoint.load("AutoModel").vision_model.head
     top_right = head(tokens[:, None]).reshape(6, 6, -1)[:3, 3:].sum(dim=(0, 1)).detach().numpy()
     regions = embed_regions(encoder, picture, side=2)
@@ -91,20 +101,20 @@ def test_a_region_is_its_tokens_each_through_the_models_own_head(image_text_mode
 @pytest.mark.parametrize("image_text_model", ["CLIP"], indirect=True)
 def test_the_fast_form_says_that_it_needs_siglip(pictures, image_text_model):
     with pytest.raises(InputError, match="needs a SigLIP model"):
-        fit_word_view("cover-words-fast", pictures, encoder=image_text_model)
+        fitted("cover-words-fast", pictures, encoder=image_text_model)
 
 
 def test_other_views_pass_unchanged(pictures):
-    assert fit_word_view("cover:top", pictures) == ("cover:top", [])
+    assert fitted("cover:top", pictures) == ("cover:top", [])
 
 
 @pytest.mark.parametrize("parameters", ["ten", "0", "10,5", "10,75,60", "10,75,0.6,1"])
 def test_bad_parameters_are_refused(parameters, pictures):
     with pytest.raises(InputError, match=f"cover-words:{parameters}' should read"):
-        fit_word_view(f"cover-words:{parameters}", pictures)
+        fitted(f"cover-words:{parameters}", pictures)
 
 
 def test_a_captioning_model_writes_a_caption_for_each_image(pictures, captioner):
-    captions = caption_images(pictures.inputs.rows[:2], captioner)
+    captions = caption_images(cells(pictures)[:2], captioner)
     assert len(captions) == 2
     assert {*captions[0].split()} & {"lake", "tree", "bird", "boat"}

@@ -4,8 +4,8 @@ import sys
 import numpy as np
 import pytest
 
-from comnivore.candidates.texts.encoder import SentenceEncoder
 from comnivore.errors import InputError
+from comnivore.kinds.text.sentences import SentenceEncoder
 from comnivore.words.embedding import embed_words
 
 

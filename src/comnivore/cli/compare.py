@@ -1,5 +1,6 @@
 """`comnivore compare`."""
 
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -7,10 +8,11 @@ import pandas as pd
 
 from comnivore.cli.options import FitOptions
 from comnivore.cli.outputs import check_output
-from comnivore.cli.reading import TrainingData, estimator_options, like, pick, read
+from comnivore.cli.reading import Data, TrainingData, estimator_options
 from comnivore.cli.terminal import note, say, show_table, write_file
+from comnivore.data.wording import quoted
 from comnivore.estimators.comparison import SCORES, compare
-from comnivore.report.wording import counted, figure
+from comnivore.pages.figures import counted, figure
 
 
 def run_compare(
@@ -24,16 +26,20 @@ def run_compare(
     options: FitOptions,
 ) -> None:
     training = TrainingData.read(data, options, groups)
-    inputs = training.dataset.inputs
-    scored = read(test, groups, label=options.label, split="test", **like(inputs))
-    check_output(report, [data, test, options.val], inputs, scored.inputs)
+    inputs = training.data.rows
+    how = {"label": options.label, "columns": groups, "split": "test"}
+    scored = Data.read_like(test, inputs.layout, options.images, **how)
+    check_output(report, [data, test, options.val], inputs, scored.rows)
+    if inputs.unused:
+        note(f"Not used: {quoted(inputs.unused)}.")
+    warnings.showwarning = lambda message, *_: note(str(message))
     table = compare(
         **training.arguments(),
-        test=(scored.inputs, scored.labels, scored.columns),
+        test=(scored.rows, scored.labels, scored.columns),
         methods=methods,
         seeds=seeds,
-        groups=pick(training.dataset, groups),
-        validation_groups=pick(training.validation, groups),
+        groups=training.data.pick(groups),
+        validation_groups=training.validation and training.validation.pick(groups),
         task=training.task,
         **estimator_options(options),
     )

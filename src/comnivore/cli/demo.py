@@ -4,32 +4,33 @@ import shlex
 from pathlib import Path
 
 from comnivore.cli.fit import show_summary
+from comnivore.cli.reading import Data
 from comnivore.cli.terminal import say, say_command, show_table
-from comnivore.data.dataset import read_dataset
+from comnivore.data.parts import NamedInputs
 from comnivore.demo import ODD_SHARE, write_digits
 from comnivore.estimators.classifier import ComnivoreClassifier
-from comnivore.report.wording import figure, interval
+from comnivore.pages.figures import figure, interval
 
 
 def run_demo(out: Path) -> None:
     tables = write_digits(out.expanduser())
-    train, test = (read_dataset(table) for table in tables)
+    train, test = (Data.read(table, NamedInputs(), ignore=["colour"]) for table in tables)
     say(
-        f"In these {len(train.inputs):,} handwritten digits, each digit has its own colour, with "
+        f"In these {len(train.rows):,} handwritten digits, each digit has its own colour, with "
         f"{ODD_SHARE:.0%} of exceptions. Comnivore gets the images and labels, and nothing else."
     )
     say()
-    ours = ComnivoreClassifier(encoder="pixels").fit(train.inputs, train.labels)
+    ours = ComnivoreClassifier(encoder="pixels").fit(train.rows, train.labels)
     ours.save(out / "model")
     show_summary(ours.summary_)
 
-    ordinary = ComnivoreClassifier("erm", encoder="pixels").fit(train.inputs, train.labels)
+    ordinary = ComnivoreClassifier("erm", encoder="pixels").fit(train.rows, train.labels)
     rows = []
     for name, estimator in {"ordinary training": ordinary, "Comnivore": ours}.items():
-        score = estimator.evaluate(test.inputs, test.labels).overall
+        score = estimator.evaluate(test.rows, test.labels).overall
         rows.append([name, figure(score.value), interval(score, "accuracy")])
     say()
-    say(f"On {len(test.inputs):,} new digits, with the colours reversed:", "bold")
+    say(f"On {len(test.rows):,} new digits, with the colours reversed:", "bold")
     show_table(["", "accuracy", "95% interval"], "lrr", rows)
     say()
     _suggest(out / "model", *tables)

@@ -4,17 +4,16 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from comnivore.causal.discover import discover
+from comnivore.causal.fusion.fuse import DEFAULT_FUSION
+from comnivore.causal.result import Discovery
 from comnivore.cli.outputs import check_output
 from comnivore.cli.terminal import note, say, show_table, write_file
+from comnivore.data.cells import check_table
 from comnivore.data.columns import find_column, require_columns
-from comnivore.data.kinds import check_table
 from comnivore.data.tables import read_columns
-from comnivore.discovery.discover import discover
-from comnivore.discovery.result import Discovery
 from comnivore.errors import InputError
-from comnivore.fusion.fuse import DEFAULT_FUSION
-from comnivore.report.plots import telling_first
-from comnivore.report.wording import chance
+from comnivore.pages.figures import chance
 
 _WRITERS = {".dot": Discovery.to_dot, ".gv": Discovery.to_dot, ".json": Discovery.to_json}
 
@@ -52,7 +51,7 @@ def run_discover(
     if out:
         write_file(out, _WRITERS[out.suffix.lower()](result))
     if report:
-        from comnivore.report.pages import discovery_page
+        from comnivore.causal.page import discovery_page
 
         write_file(report, discovery_page(result))
     _show(result)
@@ -76,7 +75,7 @@ def _show(result: Discovery) -> None:
                 "" if v.verdict == "undecided" else chance(v.probability),
                 v.reason,
             ]
-            for v in telling_first(result).itertuples()
+            for v in result.telling_first.itertuples()
         ]
         say()
         show_table(["feature", f"to {result.label}", "how sure", "why"], "llrl", verdicts)

@@ -6,15 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from comnivore.candidates.featurizer import side_by_side
-from comnivore.candidates.workers import use_cluster
 from comnivore.cli.options import Precision
 from comnivore.cli.outputs import check_output
+from comnivore.cli.reading import Data
 from comnivore.cli.terminal import note
-from comnivore.data.dataset import read_dataset
+from comnivore.data.parts import NamedInputs
+from comnivore.encoders.workers import use_cluster
 from comnivore.errors import InputError
-from comnivore.methods.candidate_sets import fit_featurizer
-from comnivore.methods.settings import Settings
+from comnivore.features.candidate_sets import encode, side_by_side
+from comnivore.kinds.dispatch import candidate_sets
+from comnivore.settings import Settings
 from comnivore.storage.files import write_atomically
 
 
@@ -22,25 +23,25 @@ def run_embed(
     data: Path,
     out: Path,
     label: str | None,
+    named: NamedInputs,
     encoders: Sequence[str],
     views: Sequence[str],
     precision: Precision,
     cluster: str | None,
 ) -> None:
-    dataset = read_dataset(data, label=label, need_label=label is not None)
-    note(*dataset.notes)
-    inputs = dataset.inputs
+    dataset = Data.read(data, named, label=label, need_label=label is not None)
+    inputs = dataset.rows
     check_output(out, [data], inputs)
     if out.suffix.lower() != ".npz":
         raise InputError(f"{out} must end in .npz, so that the other commands can read it.")
-    if inputs.kind not in ("images", "texts"):
+    if not all(part.kind.takes_encoders for part in inputs.parts):
         raise InputError(f"{data} has no images or texts to embed. Give it to fit as it is.")
 
     settings = Settings(
         encoders=tuple(encoders), views=tuple(views) or ("original",), precision=precision.value
     )
     with use_cluster(cluster):
-        X = side_by_side(fit_featurizer(inputs, settings).transform(inputs.rows))
+        X = side_by_side(encode(inputs, candidate_sets(inputs, settings)))
     if not isinstance(X, np.ndarray):
         raise InputError("TF-IDF's columns differ from file to file. Name a pretrained --encoder.")
     arrays: dict[str, Any] = {"X": X}

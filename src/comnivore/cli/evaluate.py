@@ -4,14 +4,14 @@ import json
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from comnivore.candidates.workers import use_cluster
 from comnivore.cli.outputs import check_output
-from comnivore.cli.predict import read_for
+from comnivore.cli.reading import Data
 from comnivore.cli.terminal import note, say, show_table, write_file
 from comnivore.data.wording import quoted
+from comnivore.encoders.workers import use_cluster
 from comnivore.estimators.saved import load_predictor
 from comnivore.evaluation.scores import Evaluation, Score
-from comnivore.report.wording import counted, figure, interval
+from comnivore.pages.figures import counted, figure, interval
 
 
 def run_evaluate(
@@ -21,15 +21,17 @@ def run_evaluate(
     label: str | None,
     as_json: bool,
     report: Path | None,
+    images: Path | None,
     cluster: str | None,
 ) -> None:
     predictor = load_predictor(model)
-    dataset = read_for(predictor, data, groups, label=label or predictor.label)
-    check_output(report, [data, model], dataset.inputs)
+    how = {"label": label or predictor.label, "columns": groups, "split": "test"}
+    dataset = Data.read_like(data, predictor.needed, images, **how)
+    check_output(report, [data, model], dataset.rows)
     with use_cluster(cluster):
-        evaluation = predictor.evaluate(dataset.inputs, dataset.labels, dataset.columns)
+        evaluation = predictor.evaluate(dataset.rows, dataset.labels, dataset.columns)
 
-    if unlabelled := len(dataset.inputs) - evaluation.overall.rows:
+    if unlabelled := len(dataset.rows) - evaluation.overall.rows:
         note(f"Left out {counted(unlabelled, 'row')} with no label.")
     if unseen := evaluation.unseen_classes:
         note(f"The model never saw the label {quoted(unseen)}, so those rows count as errors.")

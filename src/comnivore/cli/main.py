@@ -3,6 +3,7 @@
 import io
 import sys
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -19,6 +20,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+command = partial(app.command, cls=o.Command)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -48,7 +50,7 @@ def _overview(
     """Train models that do not lean on shortcuts, and see which shortcuts your data has."""
 
 
-@app.command()
+@command()
 def demo(
     out: Annotated[
         Path, option("DIR", "Where to leave the model and images, if not comnivore-demo.")
@@ -60,7 +62,7 @@ def demo(
     run_demo(out)
 
 
-@app.command()
+@command()
 @with_fit_options
 def fit(
     data: o.Data,
@@ -78,22 +80,23 @@ def fit(
     run_fit(data, out, method, weights, options)
 
 
-@app.command()
+@command()
 def predict(
     model: o.ModelFolder,
     data: o.Data,
     out: Annotated[
         Path | None, option("FILE", "Write the CSV here instead of printing it.")
     ] = None,
+    images: o.ImageFolder = None,
     cluster: o.Cluster = None,
 ) -> None:
     """Print each row's prediction and probabilities as CSV, in input order."""
     from comnivore.cli.predict import run_predict
 
-    run_predict(model, data, out, cluster)
+    run_predict(model, data, out, images, cluster)
 
 
-@app.command()
+@command()
 def evaluate(
     model: o.ModelFolder,
     data: o.Data,
@@ -103,15 +106,16 @@ def evaluate(
     label: Annotated[
         str | None, option("COL", "The label's column, if not as in training.")
     ] = None,
+    images: o.ImageFolder = None,
     cluster: o.Cluster = None,
 ) -> None:
     """Score a model overall, per class and per group."""
     from comnivore.cli.evaluate import run_evaluate
 
-    run_evaluate(model, data, group or [], label, json, report, cluster)
+    run_evaluate(model, data, group or [], label, json, report, images, cluster)
 
 
-@app.command()
+@command()
 @with_fit_options
 def compare(
     data: o.Data,
@@ -132,7 +136,7 @@ def compare(
     run_compare(data, test, group or [], method, seeds, json, report, options)
 
 
-@app.command()
+@command()
 def discover(
     table: Annotated[Path, argument("TABLE", "CSV, TSV, Parquet or Excel.")],
     label: o.Label = None,
@@ -153,11 +157,14 @@ def discover(
     run_discover(table, label, env, nuisance or [], ignore or [], voter, fusion, out, report, seed)
 
 
-@app.command()
+@command()
 def embed(
     data: o.Data,
     out: Annotated[Path, option("FILE.npz", "Where to write X, and y if there are labels.")],
     label: o.Label = None,
+    text: o.Texts = None,
+    image: o.Image = None,
+    images: o.ImageFolder = None,
     encoder: o.Encoders = None,
     view: o.Views = None,
     precision: o.Precisions = o.Precision.auto,
@@ -165,5 +172,7 @@ def embed(
 ) -> None:
     """Turn images or texts into embeddings, in input order, which fit can read."""
     from comnivore.cli.embed import run_embed
+    from comnivore.data.parts import NamedInputs
 
-    run_embed(data, out, label, encoder or [], view or [], precision, cluster)
+    named = NamedInputs.of(text or (), image, (), images)
+    run_embed(data, out, label, named, encoder or [], view or [], precision, cluster)

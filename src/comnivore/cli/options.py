@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, BadParameter, Option
+from typer.core import TyperCommand
 
 METHOD_NAMES = "auto, comnivore-g, comnivore-v, erm, irm, rex, groupdro, dfr or xrm"
 VOTER_NAMES = "pc, fci, ges, gs, iamb, inter-iamb, exact, notears, notears-mlp, icp or mechanism"
@@ -24,6 +25,17 @@ class Task(StrEnum):
 class Precision(StrEnum):
     auto = "auto"
     fp32 = "fp32"
+
+
+class Command(TyperCommand):
+    """An option that takes one value is refused a second, which would replace the first."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        given: Any = self.make_parser(ctx).parse_args(list(args))[2]
+        for each in given:
+            if given.count(each) > 1 and not each.multiple and not getattr(each, "is_flag", False):
+                raise BadParameter("Give it only once.", ctx, each)
+        return super().parse_args(ctx, args)
 
 
 def option(metavar: str, help: str, panel: str | None = None, **how: Any) -> Any:
@@ -47,6 +59,13 @@ Data = Annotated[
 ]
 ModelFolder = Annotated[Path, argument("MODEL", "A folder that fit wrote.")]
 Label = Annotated[str | None, option("COL", "The label's column, if not 'label'.", _DATA)]
+Texts = Annotated[
+    list[str] | None, option("COL...", "A column of texts, if not 'text'. Two are compared.", _DATA)
+]
+Image = Annotated[str | None, option("COL", "The column of images, if not 'image'.", _DATA)]
+ImageFolder = Annotated[
+    Path | None, option("DIR", "Where the images' paths or bare names lie.", _DATA)
+]
 Environment = Annotated[
     str | None, option("COL", "Where each row comes from, such as its hospital.", _DATA)
 ]
@@ -76,6 +95,12 @@ class FitOptions:
     """The options of both `fit` and `compare`."""
 
     label: Label = None
+    text: Texts = None
+    image: Image = None
+    images: ImageFolder = None
+    feature: Annotated[
+        list[str] | None, option("COL...", "A column to learn from beside texts or images.", _DATA)
+    ] = None
     env: Environment = None
     ignore: Ignored = None
     unit: Annotated[

@@ -3,26 +3,28 @@
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TextIO
 
 import numpy as np
 import pandas as pd
 
 from comnivore.arrays import Floats
-from comnivore.candidates.workers import use_cluster
-from comnivore.cli.outputs import check_output
-from comnivore.cli.reading import read
+from comnivore.cli.outputs import check_output, files_of
+from comnivore.cli.reading import Data
 from comnivore.cli.terminal import note
-from comnivore.data.dataset import Dataset
-from comnivore.data.inputs import Inputs
+from comnivore.data.rows import Rows
+from comnivore.encoders.workers import use_cluster
 from comnivore.estimators.predictor import Predictor
 from comnivore.estimators.saved import load_predictor
 from comnivore.storage.files import write_atomically
 
 
-def run_predict(model: Path, data: Path, out: Path | None, cluster: str | None) -> None:
+def run_predict(
+    model: Path, data: Path, out: Path | None, images: Path | None, cluster: str | None
+) -> None:
     predictor = load_predictor(model)
-    inputs = read_for(predictor, data, label=predictor.label, need_label=False).inputs
+    how = {"label": predictor.label, "need_label": False, "split": "test"}
+    inputs = Data.read_like(data, predictor.needed, images, **how).rows
     check_output(out, [data, model], inputs)
     with use_cluster(cluster):
         if out is None:
@@ -36,18 +38,12 @@ def run_predict(model: Path, data: Path, out: Path | None, cluster: str | None) 
     note(f"Wrote {out}.")
 
 
-def read_for(predictor: Predictor, data: Path, columns: Sequence[str] = (), **how: Any) -> Dataset:
-    """Rows for a fitted model: the test split, where the data has several."""
-    kind, categories = predictor.kind, predictor.categories
-    return read(data, columns, split="test", kind=kind, categories=categories, **how)
-
-
-def _write_predictions(file: TextIO, predictor: Predictor, inputs: Inputs) -> None:
+def _write_predictions(file: TextIO, predictor: Predictor, inputs: Rows) -> None:
     done = 0
     for predicted in predictor.predict_blocks(inputs):
         table = _table(predicted, predictor.classes)
-        if inputs.kind == "images":
-            table.insert(0, "image", inputs.rows[done : done + len(table)])
+        for paths in files_of(inputs).values():
+            table.insert(0, "image", paths[done : done + len(table)])
         file.write(table.to_csv(header=done == 0, index=False, lineterminator="\n"))
         file.flush()
         done += len(table)

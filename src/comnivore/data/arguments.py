@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,25 +10,23 @@ import pandas as pd
 
 from comnivore import limits
 from comnivore.arrays import Ints
-from comnivore.data.cells import category_text, one_spelling, typed
-from comnivore.data.columns import align_columns
+from comnivore.data.cells import category_text, check_table, one_spelling, typed
+from comnivore.data.columns import require_columns
 from comnivore.data.duplicates import unit_codes
-from comnivore.data.inputs import Inputs
-from comnivore.data.kinds import as_inputs, check_table
 from comnivore.data.labels import amounts, class_indices, find_classes, infer_task, no_labels
 from comnivore.data.numbers import is_no_value, is_number
+from comnivore.data.parts import rows_like
+from comnivore.data.rows import Rows
 from comnivore.data.training_set import TrainingSet
 from comnivore.data.wording import quoted
 from comnivore.errors import InputError
-
-__all__ = ["as_column", "as_inputs", "as_training_set"]
 
 _MOST_LEVELS = 10
 _EMPTY = "(empty)"
 
 
 def as_training_set(
-    X: Any,
+    inputs: Rows,
     y: Any,
     *,
     task: str | None = None,
@@ -35,29 +34,28 @@ def as_training_set(
     nuisance: Any = None,
     units: Any = None,
     validation: tuple[Any, ...] | None = None,
+    folder: Path | None = None,
 ) -> TrainingSet:
-    """The labelled rows of `X`. Rows are matched by position, never by a frame's index.
+    """The labelled rows. They are matched by position, never by a frame's index.
 
     `validation` is `(X, y)`, or `(X, y, environments, nuisance)` where either may be None.
+    The paths in its X lie in `folder`.
     """
-    inputs = as_inputs(X)
-    if inputs.kind == "table":
-        inputs = Inputs("table", check_table(inputs.rows))
-    if inputs.kind == "texts" and not any(map(str.strip, inputs.rows)):
-        raise InputError("Every text is empty.")
     labels = as_column(y, "label", len(inputs))
     if task not in (None, "classify", "regress"):
         raise InputError(f"The task must be 'classify' or 'regress', not {task!r}.")
     classify = (task or infer_task(labels)) == "classify"
     classes, values = find_classes(labels) if classify else ((), np.empty(0))
     training = _labelled_rows(inputs, labels, classes, environments, nuisance, units)
-    if len(training) > 1 and training.units.max() == 0:
+    if len(training) == 1:
+        raise InputError("The data has only one sample with a label, so none can be held out.")
+    if training.units.max() == 0:
         raise InputError("All rows are copies or belong to one unit, so none can be held out.")
     return replace(
         training,
         class_values=values,
-        notes=(*training.notes, *_class_notes(labels, classes)),
-        validation=None if validation is None else _validation_set(training, validation),
+        notes=(*training.notes, *_class_notes(labels, classes), *_unused_notes(inputs)),
+        validation=None if validation is None else _validation_set(training, validation, folder),
     )
 
 
@@ -84,7 +82,7 @@ def as_column(values: Any, name: str, length: int) -> pd.Series:
 
 
 def _labelled_rows(
-    inputs: Inputs,
+    inputs: Rows,
     labels: pd.Series,
     classes: tuple[str, ...],
     environments: Any = None,
@@ -106,9 +104,9 @@ def _labelled_rows(
         environments = environments if environments.nunique() > 1 else None
     if units is not None:
         units = _take(as_column(units, "unit", total), rows)
-    given = {c.name: _nuisance(_take(c, rows)) for c in _nuisance_columns(nuisance, total)}
+    given = {c.name: as_nuisance(_take(c, rows)) for c in _nuisance_columns(nuisance, total)}
     return TrainingSet(
-        inputs=inputs,
+        rows=inputs,
         y=y[rows],
         classes=classes,
         label=labels.name,
@@ -120,14 +118,16 @@ def _labelled_rows(
     )
 
 
-def _validation_set(training: TrainingSet, validation: tuple[Any, ...]) -> TrainingSet:
+def _validation_set(
+    training: TrainingSet, validation: tuple[Any, ...], folder: Path | None
+) -> TrainingSet:
     if not isinstance(validation, tuple | list) or not 2 <= len(validation) <= 4:
         raise InputError("The validation data must be (X, y), or (X, y, environments, nuisance).")
     X, y, *groups = validation
     try:
-        inputs = as_inputs(X, training.inputs.kind)
-        if inputs.kind == "table":
-            inputs = Inputs("table", align_columns(inputs.rows, training.inputs.rows.columns))
+        inputs = rows_like(X, training.rows.layout, folder)
+        for layout, part in zip(training.rows.layout, inputs.parts, strict=True):
+            require_columns(part.layout.columns, layout.columns)
         labels = as_column(y, "label", len(inputs))
         return _labelled_rows(inputs, labels, training.classes, *groups)
     except InputError as error:
@@ -149,7 +149,7 @@ def _nuisance_columns(nuisance: Any, length: int) -> list[pd.Series]:
     return [as_column(nuisance, "nuisance", length)]
 
 
-def _nuisance(column: pd.Series) -> pd.Series:
+def as_nuisance(column: pd.Series) -> pd.Series:
     """Floats if it has many different numbers, with the median in empty cells; else categories."""
     if isinstance(column.dtype, pd.CategoricalDtype) or column.nunique() <= _MOST_LEVELS:
         return _levels(column)
@@ -176,6 +176,13 @@ def _environment_notes(environments: pd.Series) -> list[str]:
     if empty := int((environments == _EMPTY).sum()):
         return [f"The rows with no {name!r} ({empty:,}) count as one environment, {_EMPTY!r}."]
     return []
+
+
+def _unused_notes(rows: Rows) -> list[str]:
+    advice = (
+        "To learn from a column, name it with --feature or --text (feature= or text= in Python)."
+    )
+    return [f"Not used: {quoted(rows.unused)}. {advice}"] if rows.unused else []
 
 
 def _class_notes(labels: pd.Series, classes: tuple[str, ...]) -> list[str]:

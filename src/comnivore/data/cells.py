@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from comnivore.data.numbers import CODE, Mark, is_no_value, is_number, number_re
 from comnivore.data.wording import quoted
 from comnivore.errors import InputError
 
+_MOST_CATEGORIES = 10_000
 _WHOLE_WITH_POINT = re.compile(r"(-?(?:0|[1-9]\d*))\.0+")
 
 
@@ -33,6 +34,15 @@ def _category_name(value: object) -> str | None:
     if whole := _WHOLE_WITH_POINT.fullmatch(text):
         return whole[1]
     return text.capitalize() if text.lower() in ("true", "false") else text or None
+
+
+def is_missing(item: Any) -> bool:
+    return bool(pd.api.types.is_scalar(item) and pd.isna(item))
+
+
+def first_value(items: Iterable[Any]) -> Any:
+    """The first that is not missing, or else an empty text."""
+    return next((item for item in items if not is_missing(item)), "")
 
 
 def spelling_key(name: str) -> str:
@@ -111,6 +121,25 @@ def check_text_column(column: pd.Series) -> None:
         as_numbers(column)
     if not readings and mostly_dates(texts):
         as_dates(column)
+
+
+def check_table(table: pd.DataFrame) -> pd.DataFrame:
+    """The table with each category spelled one way. Infinite or ambiguous cells are refused."""
+    floats = table.select_dtypes("floating")
+    if (infinite := np.argwhere(np.isinf(floats.to_numpy(float, na_value=np.nan)))).size:
+        row, column = infinite[0]
+        raise InputError(
+            f"Column {floats.columns[column]!r} is infinite in row {row + 1:,}. "
+            "Correct or empty such cells, or leave the column out."
+        )
+    respelled = table.copy(deep=False)
+    for name, column in table.select_dtypes(["object", "string"]).items():
+        if not all(map(pd.api.types.is_scalar, column.dropna().head(100))):
+            raise InputError(f"Column {name!r} holds lists or records. Give each its own column.")
+        check_text_column(column)
+        if pd.api.types.infer_dtype(column) == "string" and column.nunique() <= _MOST_CATEGORIES:
+            respelled[name] = one_spelling(column).astype(column.dtype)
+    return respelled
 
 
 def distinct_texts(column: pd.Series) -> tuple[NDArray[np.intp], list[str]]:

@@ -7,12 +7,15 @@ from pathlib import Path
 
 import pandas as pd
 
-from comnivore.data.images import SUFFIXES
-from comnivore.data.inputs import Inputs
 from comnivore.data.source import Source
 from comnivore.data.wording import quoted
 from comnivore.errors import InputError
 
+# HEIC cannot be decoded. It is listed so that such photos are reported, not passed over.
+SUFFIXES = (
+    *(".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".tif", ".tiff", ".bmp", ".gif"),
+    *(".avif", ".jp2", ".ppm", ".pgm", ".pbm", ".heic", ".heif"),
+)
 _NOT_DATA = ("__MACOSX", "__pycache__", "@eaDir")
 _SPLIT = re.compile(
     r"(?:[a-z0-9]+[-_ ])?(?:(?P<train>train(?:ing)?)|(?P<val>val|valid|validation|dev)"
@@ -31,7 +34,7 @@ def read_folder(folder: Path, split: str) -> Source:
         raise InputError(f"{folder} has no images. For a table or an .npz, name the file itself.")
     notes: list[str] = []
     layout = _unwrapped(_one_split(folder, _unwrapped(layout), split, notes))
-    return Source(Inputs("images", list(layout)), _columns(layout, notes), notes=notes)
+    return Source(_columns(layout, notes), {"image": list(layout)}, notes=notes)
 
 
 def _images(folder: Path, above: frozenset[Path]) -> Iterator[Path]:

@@ -15,7 +15,6 @@ from numpy.typing import NDArray
 
 from comnivore import limits
 from comnivore.data.columns import find_column, name_key
-from comnivore.data.kinds import as_inputs
 from comnivore.data.source import Source
 from comnivore.data.wording import quoted
 from comnivore.errors import InputError
@@ -51,7 +50,7 @@ def _read(archive: zipfile.ZipFile, path: Path, wanted: set[str]) -> Source:
         elif name != features:
             columns[name] = None  # Only so that a message about a missing column can list it.
     label = find_column(names, "y") or find_column(names, "label") or "y"
-    return Source(as_inputs(_array(archive, path, features), "embeddings"), columns, label)
+    return Source(columns, {"embedding": _array(archive, path, features)}, label)
 
 
 def _read_header(file: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype[Any]]:

@@ -8,14 +8,15 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from comnivore.arrays import Ints
-from comnivore.data.inputs import Inputs
+from comnivore.data.groups import name_groups
+from comnivore.data.rows import Rows
 
 
 @dataclass(frozen=True)
 class TrainingSet:
     """Labelled rows, and what the user knows about them. Frames and series count from 0."""
 
-    inputs: Inputs
+    rows: Rows
     y: NDArray[Any]
     """Indices into `classes`, or floats for regression."""
     classes: tuple[str, ...]
@@ -37,3 +38,28 @@ class TrainingSet:
 
     def __len__(self) -> int:
         return len(self.y)
+
+    @property
+    def environment_codes(self) -> Ints | None:
+        return None if self.environments is None else self.environments.cat.codes.to_numpy(np.intp)
+
+    @property
+    def spelled_labels(self) -> pd.Series:
+        """The classes by name, or the numbers."""
+        values = pd.Categorical.from_codes(self.y, self.classes) if self.classes else self.y
+        return pd.Series(values, name=self.label)
+
+    @property
+    def attributes(self) -> pd.DataFrame:
+        """The environment and nuisances that the user gave, continuous ones cut at their median."""
+        attributes = self.nuisances.copy()
+        for name, column in attributes.select_dtypes("floating").items():
+            attributes[name] = (column > column.median()).map({True: "high", False: "low"})
+        if self.environments is not None:
+            attributes[self.environments.name] = self.environments
+        return attributes
+
+    @property
+    def groups(self) -> pd.Categorical | None:
+        """The attributes crossed with the class, if there are any."""
+        return name_groups(self.label, self.y, self.classes, self.attributes)

@@ -7,7 +7,6 @@ from pathlib import Path
 import pandas as pd
 
 from comnivore.data.columns import align_columns
-from comnivore.data.inputs import Inputs
 from comnivore.data.source import Source
 from comnivore.data.tables import read_cells
 from comnivore.errors import InputError
@@ -74,6 +73,6 @@ def _source(
 ) -> Source:
     if columns.empty:
         raise InputError(f"The {name} download in {folder} has no rows in its {split} split.")
-    images = Inputs("images", [folder / str(file) for file in files])
+    images = [folder / str(file) for file in files]
     note = f"Read the official {split} split of WILDS {name}: {len(images):,} images."
-    return Source(images, columns.reset_index(drop=True), label, [note])
+    return Source(columns.reset_index(drop=True), {"image": images}, label, [note])

@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from comnivore.arrays import Floats, Ints
 
 _STEPS = 30
+_SMALLEST_PROBABILITY = 1e-12
 # Keeps the scale finite where held-out scores separate the classes perfectly.
 _PRIOR_ROWS = 0.002
 
@@ -16,13 +18,18 @@ class Calibration:
     """The map from scores to logits."""
 
     scale: float
-    offsets: Floats
+    offsets: ArrayLike
 
     def probabilities(self, scores: Floats) -> Floats:
         """Of shape (n, classes), like `scores`."""
-        logits = self.scale * scores.T + self.offsets[:, None]
+        logits = self.scale * scores.T + np.reshape(self.offsets, (-1, 1))
         odds = np.exp(logits - logits.max(axis=0), order="C")
         return np.asarray((odds / odds.sum(axis=0)).T)
+
+
+def log_probabilities(probabilities: Floats) -> Floats:
+    """Probabilities as scores, to be calibrated again."""
+    return np.asarray(np.log(np.maximum(probabilities, _SMALLEST_PROBABILITY)))
 
 
 def calibrate(scores: Floats, y: Ints, weights: Floats) -> Calibration:

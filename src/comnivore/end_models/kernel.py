@@ -6,15 +6,14 @@ import numpy as np
 from scipy import sparse
 
 from comnivore.arrays import Floats
-from comnivore.candidates.featurizer import Features
 from comnivore.end_models.linear import LinearModel
-from comnivore.storage.parts import part
+from comnivore.features.candidate_sets import Features
+from comnivore.features.scaling import unit_length
 
 SHARPNESS = 2.0
 _LLOYD_STEPS = 2
 
 
-@part("kernel")
 @dataclass(frozen=True)
 class KernelModel:
     """A linear model on a row's likeness to each landmark, after `reduction`."""
@@ -32,7 +31,7 @@ class KernelModel:
 
 def likeness(rows: Floats, landmarks: Floats, sharpness: float = SHARPNESS) -> Floats:
     """exp(sharpness (cosine - 1)) of each row with each landmark."""
-    cosines = _unit(rows) @ landmarks.T
+    cosines = unit_length(rows) @ landmarks.T
     cosines -= 1
     cosines *= sharpness
     return np.asarray(np.exp(cosines, out=cosines))
@@ -40,7 +39,7 @@ def likeness(rows: Floats, landmarks: Floats, sharpness: float = SHARPNESS) -> F
 
 def find_landmarks(rows: Floats, count: int, seed: int) -> Floats:
     """At most `count` centres from spherical k-means, each of two or more different rows."""
-    points = _unit(rows)
+    points = unit_length(rows)
     _, distinct = np.unique(points @ np.linspace(1, 2, points.shape[1]).round(4), return_index=True)
     points = points[distinct]
     centres = np.random.default_rng(seed).permutation(points)[:count]
@@ -51,10 +50,5 @@ def find_landmarks(rows: Floats, count: int, seed: int) -> Floats:
         members = sparse.csr_array(
             (np.ones(len(points), points.dtype), (nearest, np.arange(len(points))))
         )
-        centres = _unit((members @ points)[np.bincount(nearest) > 1])
+        centres = unit_length((members @ points)[np.bincount(nearest) > 1])
     return centres
-
-
-def _unit(rows: Floats) -> Floats:
-    lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))
-    return np.asarray(rows / np.maximum(lengths, 1e-12)[:, None])

@@ -7,11 +7,9 @@ import numpy as np
 from scipy.special import softmax
 
 from comnivore.arrays import Floats
-from comnivore.candidates.featurizer import Features
-from comnivore.storage.parts import part
+from comnivore.features.candidate_sets import Features
 
 
-@part("linear")
 @dataclass(frozen=True)
 class LinearModel:
     """Weights of shape (d, classes) into a softmax, or of shape (d,) for regression."""

@@ -10,8 +10,7 @@ from scipy import sparse
 from scipy.special import softmax
 
 from comnivore.arrays import Floats
-from comnivore.candidates.featurizer import Features
-from comnivore.storage.parts import part
+from comnivore.features.candidate_sets import Features
 
 _FEWEST_UNITS, _MOST_UNITS = 16, 512
 _MOST_WEIGHTS = 1_000_000
@@ -21,7 +20,6 @@ _MOST_STEPS = 3_000
 _EPOCHS = 20
 
 
-@part("mlp")
 @dataclass(frozen=True)
 class MLP:
     """Features, a layer of ReLUs, and an output a class; a single output is a regression."""

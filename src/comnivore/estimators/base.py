@@ -12,18 +12,20 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_array, column_or_1d
 
 from comnivore.arrays import Floats
-from comnivore.candidates.workers import use_cluster
-from comnivore.data.arguments import as_inputs, as_training_set
-from comnivore.data.inputs import Inputs
+from comnivore.causal.fusion.knowledge import Knowledge
+from comnivore.data.arguments import as_training_set
 from comnivore.data.labels import Task
+from comnivore.data.parts import NamedInputs, as_rows, rows_like
+from comnivore.data.rows import Rows
+from comnivore.encoders.workers import use_cluster
 from comnivore.errors import InputError
 from comnivore.estimators.fitting import fit_predictor
 from comnivore.estimators.predictor import Predictor
-from comnivore.estimators.saved import SavedReport
+from comnivore.estimators.saved import SavedReport, save_predictor
 from comnivore.evaluation.scores import Evaluation
-from comnivore.methods.settings import Settings
+from comnivore.kinds.registry import KINDS
 from comnivore.report.summary import Summary
-from comnivore.storage.folder import save_model
+from comnivore.settings import Settings, as_tuple
 
 
 class ComnivoreEstimator(BaseEstimator):  # type: ignore[misc]
@@ -39,6 +41,10 @@ class ComnivoreEstimator(BaseEstimator):  # type: ignore[misc]
         self,
         method: str = "auto",
         *,
+        text: str | list[str] | None = None,
+        image: str | None = None,
+        images: str | Path | None = None,
+        feature: str | list[str] | None = None,
         encoder: Any = None,
         view: Any = None,
         avoid: str | list[str] | None = None,
@@ -53,6 +59,10 @@ class ComnivoreEstimator(BaseEstimator):  # type: ignore[misc]
         random_state: int | np.random.RandomState | None = 0,
     ) -> None:
         self.method = method
+        self.text = text
+        self.image = image
+        self.images = images
+        self.feature = feature
         self.encoder = encoder
         self.view = view
         self.avoid = avoid
@@ -100,13 +110,14 @@ class ComnivoreEstimator(BaseEstimator):  # type: ignore[misc]
         if isinstance(y, np.ndarray) and y.shape[1:] == (1,):
             y = column_or_1d(y, warn=True)
         training = as_training_set(
-            X,
+            as_rows(X, KINDS, named := named_inputs(vars(self))),
             y,
             task=self._task,
             environments=environments,
             nuisance=nuisance,
             units=units,
             validation=validation,
+            folder=named.folder,
         )
         self.predictor_, self._report = fit_predictor(training, self._settings())
         return self
@@ -132,14 +143,16 @@ class ComnivoreEstimator(BaseEstimator):  # type: ignore[misc]
     @property
     def n_features_in_(self) -> int:
         """The number of columns of the training table or embeddings."""
-        if not (width := self._predictor().width):
+        parts = self._predictor().parts
+        if not (width := sum(part.width or len(parts) > 1 for part in parts)):
             raise AttributeError("Images and texts have no columns.")
         return width
 
     @property
     def feature_names_in_(self) -> Any:
-        """The names of the training table's columns."""
-        columns = self._predictor().columns
+        """The names of the columns that were inputs."""
+        parts = self._predictor().parts
+        columns = [name for p in parts for name in p.columns or [p.name] * (len(parts) > 1)]
         if all(name == f"x{place}" for place, name in enumerate(columns)):
             raise AttributeError("The training data had no column names.")
         return np.array(columns, dtype=object)
@@ -150,19 +163,19 @@ class ComnivoreEstimator(BaseEstimator):  # type: ignore[misc]
         `groups` is one column, or a frame or mapping of several. They are crossed with the class.
         """
         with use_cluster(self.cluster):
-            return self._predictor().evaluate(self._inputs(X), y, groups)
+            return self._predictor().evaluate(self._rows(X), y, groups)
 
     def save(self, folder: str | Path) -> None:
         """Write the model and its report to `folder`, which is new, empty or holds a model.
 
         The report shows examples from the training data. The model loads without it.
         """
-        save_model(folder, self._predictor(), self._report.files())
+        save_predictor(folder, self._predictor(), self._report.files())
 
     @property
     def _repr_html_(self) -> Callable[[], str]:
         if hasattr(self, "predictor_") and (page := self._report.files().get("report.html")):
-            from comnivore.report.pages import framed
+            from comnivore.pages.rendering import framed
 
             return lambda: framed(page)
         return super()._repr_html_  # type: ignore[no-any-return]
@@ -178,25 +191,15 @@ class ComnivoreEstimator(BaseEstimator):  # type: ignore[misc]
 
     def _predict(self, X: Any) -> Floats:
         with use_cluster(self.cluster):
-            return self._predictor().predict(self._inputs(X))
+            return self._predictor().predict(self._rows(X))
 
     def _predictor(self) -> Predictor:
         if not hasattr(self, "predictor_"):
             raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
         return self.predictor_
 
-    def _inputs(self, X: Any) -> Inputs:
-        """A frame's columns are found by name, and an array's by position."""
-        predictor = self._predictor()
-        inputs = as_inputs(X, predictor.kind)
-        if inputs.kind != "table" or _has_names(X):
-            return inputs
-        if (width := inputs.rows.shape[1]) != predictor.width:
-            raise InputError(
-                f"X has {width} features, but {type(self).__name__} is expecting "
-                f"{predictor.width} features as input."
-            )
-        return Inputs("table", inputs.rows.set_axis(predictor.columns, axis=1))
+    def _rows(self, X: Any) -> Rows:
+        return rows_like(X, self._predictor().needed, named_inputs(vars(self)).folder)
 
     def _settings(self) -> Settings:
         seed = self.random_state
@@ -206,6 +209,9 @@ class ComnivoreEstimator(BaseEstimator):  # type: ignore[misc]
             raise InputError(f"The seed must be from 0 to {2**32 - 1}, not {seed}.")
         if not all(map(callable, sources := as_tuple(self.nuisance_source))):
             raise InputError("nuisance_source takes functions. Give values to fit, as nuisance=.")
+        if self.precision not in ("auto", "fp32"):
+            raise InputError(f"The precision is auto or fp32, not {self.precision!r}.")
+        of_graph = isinstance(self.knowledge, Knowledge)
         return Settings(
             method=self.method,
             encoders=as_tuple(self.encoder),
@@ -215,7 +221,8 @@ class ComnivoreEstimator(BaseEstimator):  # type: ignore[misc]
             nuisance_sources=sources,
             nodes=self.nodes,
             voters=as_tuple(self.voters),
-            knowledge=self.knowledge,
+            descriptions=None if of_graph else self.knowledge,
+            knowledge=self.knowledge if of_graph else None,
             captioner=self.captioner,
             precision=self.precision,
             cluster=self.cluster,
@@ -223,13 +230,7 @@ class ComnivoreEstimator(BaseEstimator):  # type: ignore[misc]
         )
 
 
-def as_tuple(option: Any) -> tuple[Any, ...]:
-    """An option that was given as nothing, one value or several."""
-    if isinstance(option, list | tuple | np.ndarray | pd.Index):
-        return tuple(option)
-    return () if option is None else (option,)
-
-
-def _has_names(X: Any) -> bool:
-    records = isinstance(X, list) and isinstance(X[0], Mapping)
-    return records or isinstance(X, Mapping | Inputs) or hasattr(X, "columns")
+def named_inputs(options: Mapping[str, Any]) -> NamedInputs:
+    """What an estimator's options say of the columns."""
+    text, image, feature, images = map(options.get, ("text", "image", "feature", "images"))
+    return NamedInputs.of(as_tuple(text), image, as_tuple(feature), images)

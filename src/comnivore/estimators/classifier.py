@@ -13,13 +13,20 @@ from comnivore.estimators.base import ComnivoreEstimator
 class ComnivoreClassifier(ClassifierMixin, ComnivoreEstimator):  # type: ignore[misc]
     """A classifier of images, texts, tables or embeddings that does not lean on shortcuts.
 
-    `encoder`, `view`, `avoid`, `keep`, `nuisance_source` and `voters` take one value or a list.
-    None means the default for the kind of input.
+    `text`, `feature`, `encoder`, `view`, `avoid`, `keep`, `nuisance_source` and `voters` take one
+    value or a list. None means the default for the kind of input.
 
     Parameters
     ----------
     method : str, default "auto"
         Or "comnivore-g", "comnivore-v", "erm", "irm", "rex", "groupdro", "dfr" or "xrm".
+    text, image : str
+        The columns of X that hold texts, and the one that holds images. Columns called "text"
+        and "image" need no naming.
+    images : str or path
+        The folder that the images' paths, or their bare names, lie in.
+    feature : str
+        The columns to learn from beside texts or images. Of a plain table, only these are used.
     encoder : str, path or function
         A Hugging Face name, a local folder, "pixels", "tfidf", or an encoder of your own.
     view : str or function
@@ -34,8 +41,8 @@ class ComnivoreClassifier(ClassifierMixin, ComnivoreEstimator):  # type: ignore[
         How embeddings become the nodes of a graph.
     voters : str or function
         The discovery algorithms to fuse.
-    knowledge : mapping, "wikipedia" or function
-        Where descriptions of the classes come from.
+    knowledge : mapping, "wikipedia", function or Knowledge
+        What you know beforehand: descriptions of the images' classes, or links in a table's graph.
     captioner : str
         A captioning model to describe the images with, in place of the built-in vocabulary.
     precision : "auto" or "fp32", default "auto"

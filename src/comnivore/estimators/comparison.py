@@ -1,23 +1,28 @@
 """Methods side by side: the same features, the same test rows, several seeds."""
 
 import time
+import warnings
 from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
 
-from comnivore.data.arguments import as_column, as_inputs, as_training_set
+from comnivore.baselines import needs
+from comnivore.data.arguments import as_column, as_training_set
+from comnivore.data.groups import name_groups
 from comnivore.data.labels import Task
+from comnivore.data.parts import as_rows, rows_like
 from comnivore.data.training_set import TrainingSet
-from comnivore.errors import InputError
-from comnivore.estimators.base import ComnivoreEstimator, as_tuple
+from comnivore.errors import InputError, NoEffectWarning
+from comnivore.estimators.base import ComnivoreEstimator, named_inputs
 from comnivore.estimators.classifier import ComnivoreClassifier
+from comnivore.estimators.methods import METHODS, check_method
+from comnivore.estimators.options import PAPER
 from comnivore.estimators.predictor import as_attributes
 from comnivore.estimators.regressor import ComnivoreRegressor
-from comnivore.evaluation.groups import name_groups
-from comnivore.methods.baselines import needs
-from comnivore.methods.registry import METHODS, check_method
+from comnivore.kinds.registry import KINDS
 from comnivore.progress import track
+from comnivore.settings import as_tuple
 
 SCORES = ("worst_group", "average", "training_mix")
 _COLUMNS = ("method", *(f"{s}{sd}" for s in SCORES for sd in ("", "_sd")), "seconds", "labels")
@@ -60,8 +65,14 @@ def compare(
         "validation": validation,
     }
     lent = _lend(plain, groups, validation_groups)
-    training, with_groups = (as_training_set(X, y, task=task, **known) for known in (plain, lent))
-    _check_test(test, training)
+    X = as_rows(X, KINDS, named := named_inputs(options))
+    training, with_groups = (
+        as_training_set(X, y, task=task, folder=named.folder, **known) for known in (plain, lent)
+    )
+    if not isinstance(test, tuple | list) or len(test) not in (2, 3):
+        raise InputError("The test data must be (X, y), or (X, y, groups).")
+    test = rows_like(test[0], X.layout, named.folder), *test[1:]
+    as_column(test[1], "test label", len(test[0]))
     kind = ComnivoreClassifier if training.classes else ComnivoreRegressor
     mix = _training_mix(training, as_attributes(groups, len(y)))
 
@@ -74,7 +85,11 @@ def compare(
             continue
         known, seen = (lent, with_groups) if needs.needs_groups(method) else (plain, training)
         estimators = [kind(method, random_state=random_state + k, **options) for k in range(seeds)]
-        runs = [_run(one, X, y, known, test, mix) for one in track(estimators, method, seeds)]
+        with warnings.catch_warnings():
+            # It is expected that some of the methods have no use for an option.
+            if len(refusals) > 1:
+                warnings.filterwarnings("ignore", ".*with the method", NoEffectWarning)
+            runs = [_run(one, X, y, known, test, mix) for one in track(estimators, method, seeds)]
         labels = _labels_used(method, seen, as_tuple(options.get("avoid")))
         rows.append({"method": method, **_pool(runs), "labels": labels, "note": ""})
     table = pd.DataFrame(rows, columns=[*_COLUMNS, "note"])
@@ -90,12 +105,6 @@ def _lend(known: dict[str, Any], groups: Any, validation_groups: Any) -> dict[st
     if validation is not None and validation_groups is not None:
         validation = (*validation[:2], None, validation_groups)
     return known | {"nuisance": groups, "validation": validation}
-
-
-def _check_test(test: tuple[Any, ...], training: TrainingSet) -> None:
-    if not isinstance(test, tuple | list) or len(test) not in (2, 3):
-        raise InputError("The test data must be (X, y), or (X, y, groups).")
-    as_column(test[1], "test label", len(as_inputs(test[0], training.inputs.kind)))
 
 
 def _training_mix(training: TrainingSet, attributes: pd.DataFrame) -> pd.Series:
@@ -150,9 +159,9 @@ def _labels_used(method: str, training: TrainingSet, avoid: Sequence[str]) -> st
     if method in needs.NEED_VALIDATION_GROUPS:
         del parts["training"]
     used = {
-        name: [training.label, *([] if method in ("erm", "xrm") else needs.given_attributes(rows))]
+        name: [training.label, *([] if method in ("erm", "xrm") else rows.attributes)]
         for name, rows in parts.items()
-        if rows is not None
+        if rows is not None and (name == "training" or method not in PAPER)
     }
     if avoid and method == "auto":
         used["words"] = list(avoid)

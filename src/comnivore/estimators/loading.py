@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from comnivore.estimators.base import as_tuple
 from comnivore.estimators.classifier import ComnivoreClassifier
 from comnivore.estimators.regressor import ComnivoreRegressor
 from comnivore.estimators.saved import SavedReport, load_predictor
+from comnivore.settings import as_tuple
 
 
 def load(folder: str | Path, supplied: Any = ()) -> ComnivoreClassifier | ComnivoreRegressor:

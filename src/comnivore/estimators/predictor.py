@@ -9,55 +9,51 @@ import pandas as pd
 
 from comnivore import limits
 from comnivore.arrays import Floats
-from comnivore.data.arguments import as_column, as_inputs
+from comnivore.data.arguments import as_column
 from comnivore.data.cells import category_text, one_spelling
-from comnivore.data.images import check_images
-from comnivore.data.inputs import Inputs, Kind
+from comnivore.data.groups import name_groups
 from comnivore.data.labels import amounts, class_indices, no_labels, unknown_classes
+from comnivore.data.rows import PartLayout, Rows
 from comnivore.data.wording import quoted
+from comnivore.end_models.model import Model
 from comnivore.errors import InputError
-from comnivore.evaluation.groups import name_groups
 from comnivore.evaluation.scores import Evaluation, score
-from comnivore.methods.model import Model
-from comnivore.storage.parts import part
+from comnivore.features.candidate_sets import parts_read
 
 _BLOCK_ROWS = 8_192
 
 
-@part("predictor")
 @dataclass(frozen=True, kw_only=True)
 class Predictor:
     """A fitted model that works without scikit-learn, so that commands start quickly."""
 
     model: Model
     method: str
-    kind: Kind
+    parts: tuple[PartLayout, ...]
+    """Of the training rows."""
     label: str
     classes: tuple[str, ...]
     """As the training data spelled them. Empty for regression."""
     class_values: tuple[str | int | float | bool, ...]
     """The same, in the type that they were given."""
-    columns: tuple[str, ...]
-    """The training table's columns, in order. Empty for other inputs."""
-    categories: tuple[str, ...]
-    """Those of them that held text, and must be read as text from any other file."""
-    width: int
-    """How many columns the table or the embeddings had; 0 for images and texts."""
 
-    def predict_blocks(self, X: Any) -> Iterator[Floats]:
+    @property
+    def needed(self) -> list[PartLayout]:
+        """The parts that the model reads."""
+        return [part for part in self.parts if part.name in parts_read(self.model.sets)]
+
+    def predict_blocks(self, rows: Rows) -> Iterator[Floats]:
         """Probabilities, or values for regression, for one block of rows after another."""
-        inputs = as_inputs(X, self.kind)
-        if inputs.kind == "images" and len(inputs) > _BLOCK_ROWS:
-            check_images(inputs.rows)  # or a bad one would be found after rows have gone out
-        for start in range(0, len(inputs), _BLOCK_ROWS):
-            yield self.model.predict(Inputs(self.kind, inputs.rows[start : start + _BLOCK_ROWS]))
+        for part in rows.parts if len(rows) > _BLOCK_ROWS else ():
+            part.kind.check_readable(part.cells)
+        for start in range(0, len(rows), _BLOCK_ROWS):
+            yield self.model.predict(rows.take(slice(start, start + _BLOCK_ROWS)))
 
-    def predict(self, X: Any) -> Floats:
-        return np.concatenate(list(self.predict_blocks(X)))
+    def predict(self, rows: Rows) -> Floats:
+        return np.concatenate(list(self.predict_blocks(rows)))
 
-    def evaluate(self, X: Any, y: Any, groups: Any = None) -> Evaluation:
+    def evaluate(self, inputs: Rows, y: Any, groups: Any = None) -> Evaluation:
         """Score the labelled rows. `groups` is one column, or a frame or mapping of several."""
-        inputs = as_inputs(X, self.kind)
         labels = as_column(y, "label", len(inputs)).rename(self.label)
         classes = self.classes and self.classes + self._unseen_classes(labels)
         truth = class_indices(labels, classes) if classes else amounts(labels)
@@ -76,13 +72,6 @@ class Predictor:
                 f"{quoted(self.classes)}."
             )
         return tuple(unseen)
-
-
-def text_columns(inputs: Inputs) -> tuple[str, ...]:
-    """The columns of a table that hold categories."""
-    if inputs.kind != "table":
-        return ()
-    return tuple(inputs.rows.select_dtypes(["object", "string", "category"]))
 
 
 def as_attributes(groups: Any, length: int) -> pd.DataFrame:

@@ -1,48 +1,82 @@
-"""A model folder, opened."""
+"""A model as its folder holds it. `docs/model-format.md` describes the schema."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from comnivore.candidates.relocation import relocate
+from comnivore.baselines.hidden_layer import HiddenLayer
+from comnivore.data.rows import PartLayout
+from comnivore.encoders.hub import find_checkpoint
+from comnivore.end_models.boosted import BoostedTrees
+from comnivore.end_models.calibration import Calibration
+from comnivore.end_models.kernel import KernelModel
+from comnivore.end_models.linear import LinearModel
+from comnivore.end_models.mlp import MLP
+from comnivore.end_models.model import Model
 from comnivore.errors import InputError
 from comnivore.estimators.predictor import Predictor
-from comnivore.storage.folder import load_model
+from comnivore.features.candidate_sets import CandidateSet
+from comnivore.kinds.registry import KINDS
+from comnivore.storage.folder import load_model, save_model
 from comnivore.storage.manifest import read_manifest
+from comnivore.storage.records import Record
 
-# A part can be loaded only once its module has been imported, as these, or through them.
-_PART_MODULES = (
-    "candidates.images.encoders.pixels",
-    "candidates.images.encoders.pretrained",
-    "candidates.images.featurizer",
-    "candidates.table",
-    "candidates.texts.encoder",
-    "candidates.texts.featurizer",
-    "end_models.boosted",
-    "end_models.kernel",
-    "end_models.linear",
-    "methods.baselines.hidden_layer",
-    "words.cover",
+_SHARED_RECORDS = (
+    Record("candidate set", CandidateSet, "name", "parts", "encoder", "view", "sources"),
+    Record("hidden layer", HiddenLayer, "network"),
+    Record("linear", LinearModel, "weights", "intercept", "link"),
+    Record("kernel", KernelModel, "reduction", "landmarks", "sharpness", "head"),
+    Record("trees", BoostedTrees, "text", "centre", "scale"),
+    Record("network", MLP, "hidden_weights", "hidden_bias", "output_weights", "output_bias"),
+    Record("calibration", Calibration, "scale", "offsets"),
 )
 
 
-def register_parts() -> None:
-    for module in _PART_MODULES:
-        import_module(f"comnivore.{module}")
+def records() -> list[Record]:
+    """All that a saved model may be made of."""
+    return [*_SHARED_RECORDS, *(record for kind in KINDS.values() for record in kind.records)]
+
+
+def save_predictor(
+    folder: str | Path, predictor: Predictor, extra_files: Mapping[str, str]
+) -> None:
+    model, classes = predictor.model, predictor.classes
+    schema = {
+        "method": predictor.method,
+        "label": {"name": predictor.label, "classes": classes, "values": predictor.class_values},
+        "parts": [
+            {"name": part.name, "kind": part.kind.name}
+            | {"columns": part.columns, "categories": part.categories, "width": part.width}
+            for part in predictor.parts
+        ],
+        "candidate_sets": model.sets,
+        "end_models": [{"reads": names, "model": each} for names, each in model.end_models],
+        "calibration": model.calibration,
+    }
+    save_model(folder, schema, records(), extra_files)
 
 
 def load_predictor(folder: str | Path, supplied: Collection[Any] = ()) -> Predictor:
     """The model in `folder`. `supplied` has the user's functions, and moved encoders' folders."""
-    register_parts()
-    predictor = load_model(folder, supplied)
     given = supplied.values() if isinstance(supplied, Mapping) else supplied
-    if folders := [item for item in given if isinstance(item, str | Path)]:
-        predictor = relocate(predictor, folders)
-    if not isinstance(predictor, Predictor):
-        raise InputError(f"{folder} does not hold a fitted model.")
-    return predictor
+    paths = [Path(item).expanduser().absolute() for item in given if isinstance(item, str | Path)]
+    moved = {found.revision: found.name for found in map(find_checkpoint, paths)}
+    schema = load_model(folder, records(), supplied, moved)
+    if unknown := [part["kind"] for part in schema["parts"] if part["kind"] not in KINDS]:
+        raise InputError(f"{folder} reads a kind of part, {unknown[0]!r}, that is not registered.")
+    end_models = tuple((each["reads"], each["model"]) for each in schema["end_models"])
+    return Predictor(
+        model=Model(schema["candidate_sets"], end_models, schema["calibration"]),
+        method=schema["method"],
+        parts=tuple(
+            PartLayout(p["name"], KINDS[p["kind"]], p["columns"], p["categories"], p["width"])
+            for p in schema["parts"]
+        ),
+        label=schema["label"]["name"],
+        classes=schema["label"]["classes"],
+        class_values=schema["label"]["values"],
+    )
 
 
 @dataclass(frozen=True)

@@ -2,15 +2,18 @@
 
 from typing import Any, ClassVar, Self
 
-import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from comnivore.arrays import Bools
-from comnivore.data.arguments import as_inputs, as_training_set
-from comnivore.estimators.base import as_tuple
-from comnivore.methods.tables.selection import select_columns
+from comnivore.data.arguments import as_training_set
+from comnivore.data.columns import require_columns
+from comnivore.data.parts import TABLE, NamedInputs, as_rows
+from comnivore.features.columns import fit_columns
+from comnivore.kinds.registry import KINDS
+from comnivore.kinds.table.selection import select_columns
+from comnivore.settings import Settings, as_tuple
 
 
 class CausalSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
@@ -37,6 +40,7 @@ class CausalSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
 
     Examples
     --------
+    >>> import numpy as np
     >>> rng = np.random.default_rng(0)
     >>> site, y = rng.integers(2, size=(2, 1000))
     >>> X = np.column_stack([y, y * (1 + 2 * site)]) + rng.normal(size=(1000, 2))
@@ -62,14 +66,17 @@ class CausalSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         X, y = validate_data(
             self, X, y, skip_check_array=is_frame, dtype=None, ensure_all_finite=False
         )
-        inputs = as_inputs(X, "table")
+        rows = as_rows(X, {TABLE: KINDS[TABLE]}, NamedInputs())
+        table = rows.cells(TABLE)
         training = as_training_set(
-            inputs, y, task=self.task, environments=environments, nuisance=nuisance, units=units
+            rows, y, task=self.task, environments=environments, nuisance=nuisance, units=units
         )
-        selection = select_columns(training, as_tuple(self.keep), seed=self.random_state)
-        kept = set(selection.features.names) - selection.dropped
-        self.support_ = np.array([name in kept for name in inputs.rows.columns])
-        self.shortcuts_ = {name: str(suspect) for name, suspect in selection.suspects.items()}
+        keep, labelled = require_columns(table, as_tuple(self.keep)), training.rows.cells(TABLE)
+        columns = fit_columns(labelled, keep)
+        settings = Settings(keep=tuple(keep), seed=self.random_state)
+        selection = select_columns(labelled, columns, training, settings)
+        self.support_: Bools = table.columns.isin(set(columns.names) - selection.dropped)
+        self.shortcuts_ = {name: how for name, (how, _) in selection.moving.items()}
         return self
 
     def _get_support_mask(self) -> Bools:

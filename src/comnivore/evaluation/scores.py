@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from comnivore.arrays import Bools, Floats, Ints
-from comnivore.evaluation.groups import group_means
+from comnivore.data.groups import group_means
 from comnivore.evaluation.intervals import (
     LEVEL,
     critical_value,
@@ -153,11 +153,6 @@ def widen(table: pd.DataFrame, factor: float | Floats, metric: Metric) -> pd.Dat
         ratio = (table["high"] / value).fillna(1).to_numpy() ** factor
         low, high = value / ratio, value * ratio
     return table.assign(low=low, high=high)
-
-
-def worst_group_accuracy(correct: Bools, groups: Ints) -> float:
-    """The lowest accuracy among the groups, given as codes from 0."""
-    return float(group_means(correct, groups).min())
 
 
 def mean_auroc(y: Ints, probabilities: Floats) -> float | None:

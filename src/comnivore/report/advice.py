@@ -20,7 +20,9 @@ def scarce_groups(
     label: str, profiles: Sequence[Profile], estimate: Evaluation | None
 ) -> pd.DataFrame:
     """`group`, `rows` and `why`: those that go against a shortcut, or else any that are small."""
-    groups = [group for each in profiles if each.acted_on for group in _against(each, label)]
+    groups = [
+        group for each in profiles if each.shortcut.acted_on for group in _against(each, label)
+    ]
     if not groups and estimate is not None:
         sizes = estimate.classes if estimate.groups.empty else estimate.groups
         small = sizes[sizes["rows"] < _ENOUGH_ROWS]

@@ -3,16 +3,16 @@
 import base64
 import io
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
-from typing import Any
 
 from PIL import Image
 
-from comnivore.candidates.featurizer import Featurizer
-from comnivore.data.images import open_image
+from comnivore.data.rows import Part
 from comnivore.errors import InputError
+from comnivore.features.candidate_sets import CandidateSet
 
 _SIDE = 200
 _TINY_SIDE = 64
@@ -29,16 +29,18 @@ class Thumbnail:
 
 
 class Examples:
-    """The sampled images or texts. An image that has gone since the fit is simply not shown."""
+    """The sampled pictures and texts. An image that has gone since the fit is simply not shown."""
 
-    def __init__(self, rows: Mapping[int, Any], featurizer: Featurizer) -> None:
-        self._rows = rows
-        self._featurizer = featurizer
-        self._views: dict[int, dict[str, Thumbnail]] = {}
+    def __init__(self, parts: Sequence[Part], sets: Sequence[CandidateSet]) -> None:
+        """Each part's cells are a mapping from the rows that are shown."""
+        self.pictured = next((part for part in parts if part.kind.shown_as == "picture"), None)
+        self.texts = [part for part in parts if part.kind.shown_as == "passage"]
+        self._sets = [s for s in sets if self.pictured and s.parts == (self.pictured.name,)]
+        self.views = cache(self._draw_views)
 
     def file(self, row: int) -> str:
         """The name of the row's file, if it has one."""
-        source = self._rows.get(row)
+        source = self.pictured and self.pictured.cells.get(row)
         return source.name if isinstance(source, Path) else ""
 
     def name(self, row: int) -> str:
@@ -47,20 +49,15 @@ class Examples:
 
     def thumbnail(self, row: int) -> Thumbnail | None:
         """The row's image."""
+        assert self.pictured is not None
         try:
-            return _thumbnail(open_image(self._rows[row], at_least=_SIDE))
+            return _thumbnail(self.pictured.kind.show(self.pictured.cells[row]))
         except InputError:
             return None
 
-    def views(self, row: int) -> dict[str, Thumbnail]:
-        """The row's image as it is, and under each view that changes it."""
-        if row not in self._views:
-            self._views[row] = self._draw_views(row)
-        return self._views[row]
-
-    def passage(self, row: int, phrases: Sequence[str] = ()) -> list[tuple[str, bool]]:
+    def passage(self, part: Part, row: int, phrases: Sequence[str] = ()) -> list[tuple[str, bool]]:
         """The text around the first of `phrases`, in pieces, each with whether it is one."""
-        text = " ".join(self._rows[row].split())
+        text = " ".join(part.kind.show(part.cells[row]).split())
         pattern = _any_of(phrases)
         first = pattern.search(text)
         start = max(first.start() - _LEAD_IN, 0) if first else 0
@@ -71,11 +68,10 @@ class Examples:
         return [(piece, bool(i % 2)) for i, piece in enumerate(pattern.split(shown)) if piece]
 
     def _draw_views(self, row: int) -> dict[str, Thumbnail]:
-        draw = getattr(self._featurizer, "pictures", None)
+        """The row's image as it is, and under each view that changes it."""
+        assert self.pictured is not None
         try:
-            pictures = draw(self._rows[row]) if draw else {}
-            if pictures and "original" not in pictures:
-                pictures = {"original": open_image(self._rows[row], at_least=_SIDE), **pictures}
+            pictures = self.pictured.kind.show_views(self.pictured.cells[row], self._sets)
         except InputError:
             return {}
         return {name: _thumbnail(view) for name, view in pictures.items() if len(pictures) > 1}

@@ -5,15 +5,13 @@ from itertools import pairwise
 
 import pandas as pd
 
-from comnivore.discovery.result import Discovery
-from comnivore.evaluation.groups import MISSING
+from comnivore.data.groups import MISSING
 from comnivore.evaluation.scores import Evaluation, Metric
-from comnivore.report.wording import figure
+from comnivore.pages.figures import figure
 
 _GRID_SIDE = 10
 _PANELS = 8
 _MARGIN = 0.2
-_VERDICT_ORDER = ("shortcut", "cause", "stable effect", "undecided", "unrelated")
 
 
 @dataclass(frozen=True)
@@ -85,9 +83,3 @@ def worst_of_either(ours: pd.DataFrame, other: pd.DataFrame | None, metric: Metr
     """Our scores, in an order that brings both models' worst groups to the top."""
     both = worst_first(pd.concat([ours, other]), metric)
     return ours.loc[both.index.unique()]
-
-
-def telling_first(discovery: Discovery) -> pd.DataFrame:
-    """The verdicts, with shortcuts first and unrelated features last."""
-    verdicts = discovery.verdicts.sort_values("probability", ascending=False, kind="stable")
-    return verdicts.sort_values("verdict", key=lambda v: v.map(_VERDICT_ORDER.index), kind="stable")

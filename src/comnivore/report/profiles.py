@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 
 from comnivore.arrays import Ints
+from comnivore.data.bands import bands
 from comnivore.data.training_set import TrainingSet
-from comnivore.methods.findings import Shortcut
-from comnivore.report.relation import bands, relation
+from comnivore.report.relation import relation
+from comnivore.shortcuts.nuisance import Shortcut
 
 # A cell is rare below this share of the rows that it would have with no shortcut.
 _RARE = 0.5
@@ -51,16 +52,12 @@ class Profile:
         counts = self.counts.to_numpy()
         return float(counts[self.rare.to_numpy()].sum() / counts.sum()) if counts.size else 0.0
 
-    @property
-    def acted_on(self) -> bool:
-        """Whether the model was trained not to rely on it."""
-        return self.shortcut.outcome in ("treated", "unconfirmed")
-
 
 def profile(shortcut: Shortcut, training: TrainingSet, seed: int) -> Profile:
     """Count label by side, and sample examples."""
-    is_column = training.inputs.kind == "table" and shortcut.name in training.inputs.rows
-    moving = relation(training, shortcut.name) if is_column else pd.DataFrame()
+    is_column = shortcut.source in ("feature", "column")
+    column = training.rows.column(shortcut.name) if is_column else None
+    moving = pd.DataFrame() if column is None else relation(training, column)
     if shortcut.levels is None:
         return Profile(shortcut, pd.DataFrame(), (), moving)
     sides = shortcut.levels

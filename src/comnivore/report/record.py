@@ -8,17 +8,18 @@ import numpy as np
 
 import comnivore
 from comnivore.data.training_set import TrainingSet
-from comnivore.methods.settings import Settings
+from comnivore.settings import Settings
 
 _ALWAYS_SHOWN = ("method", "seed")
 
 
 def describe_data(training: TrainingSet) -> dict[str, str]:
     """Counts of rows, classes and the like, leaving out what the user did not give."""
-    inputs, environments = training.inputs, training.environments
-    record = {"input": inputs.kind, "rows": f"{len(training):,}", "label": training.label}
-    if inputs.kind in ("table", "embeddings"):
-        record["columns"] = f"{inputs.rows.shape[1]:,}"
+    parts, environments = training.rows.layout, training.environments
+    inputs = [p.kind.noun + f" ({p.name})" * (p.name != p.kind.name) for p in parts]
+    record = {"input": ", ".join(inputs), "rows": f"{len(training):,}", "label": training.label}
+    if width := sum(part.width for part in parts):
+        record["columns"] = f"{width:,}"
     if training.classes:
         record["classes"] = f"{len(training.classes):,}"
     if environments is not None:

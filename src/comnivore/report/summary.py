@@ -3,26 +3,24 @@
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from comnivore.arrays import Floats
-from comnivore.candidates.featurizer import Featurizer
-from comnivore.data.inputs import Kind
+from comnivore.causal.result import Discovery
+from comnivore.data.rows import Part
 from comnivore.data.training_set import TrainingSet
-from comnivore.discovery.result import Discovery
+from comnivore.end_models.model import Model
 from comnivore.evaluation.scores import Evaluation
-from comnivore.methods.findings import Findings
-from comnivore.methods.model import Model
-from comnivore.methods.settings import Settings
 from comnivore.report.advice import mislabelled_rows, scarce_groups
 from comnivore.report.estimate import Labels, estimate
 from comnivore.report.profiles import Profile, profile
 from comnivore.report.record import describe_data, describe_settings
 from comnivore.report.spreadsheet import to_csv
 from comnivore.report.wording import closing_lines, headline_scores
+from comnivore.settings import Settings
+from comnivore.training.findings import Findings
 
 SHARING_NOTE = (
     "report.html shows examples from your training data. The model loads without it, "
@@ -39,15 +37,12 @@ class Summary:
     Every `row` in its frames is a row's number in the user's data, from 1.
     """
 
-    kind: Kind
     labels: Labels
     findings: Findings
-    featurizer: Featurizer
-    """With every candidate set that was tried."""
     sets_in_model: tuple[str, ...]
     profiles: tuple[Profile, ...]
-    examples: Mapping[int, Any]
-    """Images or texts, by their position in the training set."""
+    examples: tuple[Part, ...]
+    """The parts that can be shown. Their cells are a few, by position in the training set."""
     mislabelled: pd.DataFrame
     """The rows whose label looks wrong, the most doubtful first."""
     data: Mapping[str, str]
@@ -131,7 +126,7 @@ class Summary:
 
     @property
     def tried(self) -> pd.DataFrame:
-        """The candidates for the model, their held-out scores, and which was chosen."""
+        """The models that were compared, their held-out scores, and which was chosen."""
         return self.findings.tried
 
     @property
@@ -142,7 +137,7 @@ class Summary:
     @cached_property
     def candidate_sets(self) -> pd.DataFrame:
         """The encoder, revision and view of each candidate set, and whether it is `in_model`."""
-        table = pd.DataFrame(self.featurizer.describe()).fillna("")
+        table = pd.DataFrame([each.describe() for each in self.findings.sets])
         return table.assign(in_model=table["name"].isin(self.sets_in_model))
 
     @cached_property
@@ -174,7 +169,7 @@ class Summary:
         return "\n".join(self.lines())
 
     def _repr_html_(self) -> str:
-        from comnivore.report.pages import framed
+        from comnivore.pages.rendering import framed
 
         return framed(self.to_html())
 
@@ -194,23 +189,26 @@ def summarise(
     timings: Mapping[str, float],
 ) -> Summary:
     """Take from the training set what the report needs. The rest is worked out when asked for."""
-    inputs = training.inputs
     source_rows = np.arange(len(training)) if training.source_rows is None else training.source_rows
     labels = Labels(training.label, training.y, training.classes, training.units, source_rows + 1)
-    findings = replace(findings, notes=tuple(dict.fromkeys(training.notes + findings.notes)))
+    notes, sets = training.notes + findings.notes, findings.sets + model.sets
+    sets = tuple({each.name: each for each in sets}.values())
+    findings = replace(findings, notes=tuple(dict.fromkeys(notes)), sets=sets)
     leading = findings.shortcuts[:_SHORTCUTS_PROFILED]
     profiles = tuple(profile(shortcut, training, settings.seed) for shortcut in leading)
     mislabelled = mislabelled_rows(labels, findings.held_out, findings.ordinary_held_out)
     shown = [row for found in profiles for cell in found.cells for row in cell.examples]
     shown += list(mislabelled.index[:_MISLABELLED_SHOWN])
     return Summary(
-        kind=inputs.kind,
         labels=labels,
         findings=findings,
-        featurizer=findings.featurizer or model.featurizer,
-        sets_in_model=tuple(each["name"] for each in model.featurizer.describe()),
+        sets_in_model=tuple(each.name for each in model.sets),
         profiles=profiles,
-        examples={row: inputs.rows[row] for row in shown if inputs.kind in ("images", "texts")},
+        examples=tuple(
+            replace(part, cells={row: part.cells[row] for row in shown})
+            for part in training.rows.parts
+            if part.kind.shown_as
+        ),
         mislabelled=mislabelled,
         data=describe_data(training),
         settings=describe_settings(settings),

@@ -11,6 +11,7 @@ from typing import Any
 from comnivore.errors import InputError
 from comnivore.storage.files import check_writable, flush
 from comnivore.storage.manifest import MANIFEST, WEIGHTS, damaged, pack, read_manifest, unpack
+from comnivore.storage.records import Record
 
 _STAGING = re.compile(r"\.saving-[0-9a-f]{16}")
 _DESKTOP_FILES = (".DS_Store", "Thumbs.db", "desktop.ini")
@@ -30,12 +31,15 @@ def check_destination(folder: str | Path) -> None:
 
 
 def save_model(
-    folder: str | Path, part: Any, extra_files: Mapping[str, str] = MappingProxyType({})
+    folder: str | Path,
+    model: Any,
+    records: Iterable[Record],
+    extra_files: Mapping[str, str] = MappingProxyType({}),
 ) -> None:
-    """Save `part`, with text files such as its report, in place of any model that is there."""
+    """Save `model`, with text files such as its report, in place of any model that is there."""
     folder = Path(folder).expanduser()
     check_destination(folder)
-    core = pack(part, extra_files)
+    core = pack(model, records, extra_files)
     extras = {name: text.encode(errors="replace") for name, text in extra_files.items()}
     try:
         if folder.exists():
@@ -46,14 +50,19 @@ def save_model(
         raise InputError(f"The model could not be saved in {folder}: {error.strerror}.") from None
 
 
-def load_model(folder: str | Path, supplied: Iterable[Any] = ()) -> Any:
-    """The saved part. `supplied` has the user's own functions: a list, or a mapping by name."""
+def load_model(
+    folder: str | Path,
+    records: Iterable[Record],
+    supplied: Iterable[Any] = (),
+    moved: Mapping[str, str] = MappingProxyType({}),
+) -> Any:
+    """What was saved. `supplied` has the user's own functions: a list, or a mapping by name."""
     folder = Path(folder).expanduser()
     try:
         if not folder.is_dir():
             raise InputError(f"There is no model folder at {folder}.")
         if manifest := read_manifest(folder):
-            return unpack(folder, manifest, supplied)
+            return unpack(folder, manifest, records, supplied, moved)
         if _holds_model(folder):
             raise damaged(folder, f"{MANIFEST} is missing or cannot be parsed")
     except OSError as error:

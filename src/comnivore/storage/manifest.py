@@ -1,4 +1,4 @@
-"""`model.json`: the format's version, the tree of parts, and the names of the model's files."""
+"""`model.json`: the format's version, the model, and the names of the model's files."""
 
 import hashlib
 import json
@@ -11,18 +11,19 @@ import safetensors.numpy
 
 from comnivore import __version__
 from comnivore.errors import InputError
+from comnivore.storage.migration import MIGRATIONS
+from comnivore.storage.records import Record, RecordWriter, read_records
 from comnivore.storage.supplied import Supplied
-from comnivore.storage.tree import TreeWriter, read_tree
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = len(MIGRATIONS) + 1
 MANIFEST = "model.json"
 WEIGHTS = re.compile(r"weights-[0-9a-f]{16}\.safetensors")
 
 
-def pack(part: Any, extra_files: Iterable[str]) -> dict[str, bytes]:
+def pack(model: Any, records: Iterable[Record], extra_files: Iterable[str]) -> dict[str, bytes]:
     """The contents of the weights file and of the manifest, by file name, in that order."""
-    writer = TreeWriter()
-    tree = writer.write(part)
+    writer = RecordWriter(records)
+    tree = writer.write(model)
     weights = safetensors.numpy.save(writer.arrays)
     checksum = _checksum(tree, weights)
     weights_name = f"weights-{checksum[:16]}.safetensors"
@@ -49,8 +50,14 @@ def read_manifest(folder: Path) -> dict[str, Any] | None:
     return manifest if ours else None
 
 
-def unpack(folder: Path, manifest: Mapping[str, Any], supplied: Iterable[Any]) -> Any:
-    """The part that `pack` packed, with the user's functions bound again."""
+def unpack(
+    folder: Path,
+    manifest: Mapping[str, Any],
+    records: Iterable[Record],
+    supplied: Iterable[Any],
+    moved: Mapping[str, str],
+) -> Any:
+    """The model that `pack` packed, in today's format, with the user's functions bound again."""
     version = manifest.get("format_version")
     if isinstance(version, int) and version > FORMAT_VERSION:
         raise InputError(
@@ -60,7 +67,10 @@ def unpack(folder: Path, manifest: Mapping[str, Any], supplied: Iterable[Any]) -
     weights = _checked_weights(folder, manifest)
     functions = _bind(folder, manifest["supplied"], supplied)
     try:
-        return read_tree(manifest["model"], safetensors.numpy.load(weights), functions)
+        tree = manifest["model"]
+        for earlier in range(manifest["format_version"], FORMAT_VERSION):
+            tree = MIGRATIONS[earlier](tree)
+        return read_records(tree, records, safetensors.numpy.load(weights), functions, moved)
     except (AttributeError, KeyError, TypeError, ValueError, safetensors.SafetensorError) as error:
         raise InputError(
             f"{folder} holds something that Comnivore {__version__} does not know ({error}). "
@@ -75,11 +85,11 @@ def damaged(folder: Path, cause: str) -> InputError:
 def _checked_weights(folder: Path, manifest: Mapping[str, Any]) -> bytes:
     match manifest:
         case {
-            "format_version": 1,
+            "format_version": int(version),
             "weights": str(name),
             "supplied": list(),
             "model": tree,
-        } if WEIGHTS.fullmatch(name):
+        } if version > 0 and WEIGHTS.fullmatch(name):
             if not (folder / name).is_file():
                 raise damaged(folder, f"{name} is missing")
             weights = (folder / name).read_bytes()

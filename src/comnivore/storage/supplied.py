@@ -14,6 +14,8 @@ class Supplied:
     @classmethod
     def of(cls, function: Any) -> "Supplied":
         """Name it by its `name` attribute, or else as its function or class is named."""
+        if isinstance(function, cls):
+            return function
         name = getattr(function, "name", None) or getattr(function, "__name__", None)
         return cls(str(name or type(function).__name__), function)
 

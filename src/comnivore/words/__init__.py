@@ -1,1 +1,1 @@
-"""What an image-text model can say in words about images."""
+"""Words and sentences, and which of them describe the label."""

@@ -7,9 +7,10 @@ from collections.abc import Iterable
 import numpy as np
 
 from comnivore.arrays import Floats
-from comnivore.candidates.texts.splitting import split_words, tidy
-from comnivore.candidates.texts.tower import unit_length
-from comnivore.words.embedding import WORD_ENCODER, embed_words
+from comnivore.encoders.image import SIGLIP
+from comnivore.features.scaling import unit_length
+from comnivore.words.embedding import embed_words
+from comnivore.words.splitting import split_words, tidy
 from comnivore.words.vocabulary import vocabulary
 
 # A caption names things and places. Light, style and quality belong to no part of a picture.
@@ -33,7 +34,7 @@ def caption_keywords(captions: Iterable[str]) -> list[str]:
     return [word for word, _ in counts.most_common()]
 
 
-def vocabulary_keywords(image_embeddings: Floats, encoder: str = WORD_ENCODER) -> list[str]:
+def vocabulary_keywords(image_embeddings: Floats, encoder: str = SIGLIP) -> list[str]:
     """The words that fit each picture best stand in for its caption. The commonest come first."""
     words = [word for word, theme in vocabulary().items() if theme not in _THEMES_OF_THE_WHOLE]
     # What all pictures share would bring up its near misses, such as "kite" for every bird.

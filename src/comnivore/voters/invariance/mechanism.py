@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from comnivore.arrays import Floats
-from comnivore.candidates.table import fit_table_features
+from comnivore.features.columns import fit_columns
 from comnivore.voters.invariance.offsets import markers, moving_offsets
 from comnivore.voters.invariance.recording import local_categories
 from comnivore.voters.invariance.roles import find_roles
@@ -79,6 +79,6 @@ def sample_of(statistics: TableStatistics, label: int) -> tuple[Sample, list[int
     if table.empty or len(np.unique(y[labelled])) < 2:
         raise Abstention("it needs a label that varies, and a feature")
     table, rows = table[labelled], np.flatnonzero(labelled)
-    features = fit_table_features(table, keep=table.columns)
+    features = fit_columns(table, keep=table.columns)
     sample = draw_sample(features, table, y[rows], count, environments[rows], rows, pooled.seed)
     return sample, [int(name) for name in features.names]

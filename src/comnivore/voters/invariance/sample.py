@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from comnivore.arrays import Floats, Ints
-from comnivore.candidates.table import CELLS, TableFeatures
+from comnivore.features.columns import Columns
 
 _MOST_ROWS = 30_000
 _MOST_IMBALANCE = 6
@@ -92,7 +92,7 @@ class Sample:
 
 
 def draw_sample(
-    features: TableFeatures,
+    features: Columns,
     frame: pd.DataFrame,
     y: NDArray[Any],
     classes: int,
@@ -112,7 +112,7 @@ def draw_sample(
         rows = rows[np.argsort((luck * crowding)[rows])[:_MOST_ROWS]]
     rows = rows[np.argsort(environments[rows], kind="stable")]
     return Sample(
-        features.only([CELLS]).transform(frame.iloc[rows])[CELLS],
+        features.cells(frame.iloc[rows]),
         frozenset(features.categorical_positions),
         y[rows] if classes else (y[rows] - y.mean()) / (y.std() or 1.0),
         classes,

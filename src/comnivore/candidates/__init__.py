@@ -1,1 +1,0 @@
-"""Candidate sets: a view of the input through an encoder, or a table's columns."""

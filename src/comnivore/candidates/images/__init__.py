@@ -1,1 +1,0 @@
-"""Candidate sets of images: views, masks and encoders."""

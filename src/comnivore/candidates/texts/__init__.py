@@ -1,1 +1,0 @@
-"""Texts as candidate sets: a view of each text through a sentence encoder or TF-IDF."""

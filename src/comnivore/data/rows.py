@@ -1,0 +1,133 @@
+"""The rows that a model reads. A row has named parts: an image, texts, columns, an embedding."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+
+from comnivore.arrays import Ints
+from comnivore.data.columns import find_column, name_key
+
+
+class PartReader(ABC):
+    """How one kind of part is read. `kinds.kind.Kind` adds how it is learned from."""
+
+    name: ClassVar[str]
+    """Also the name of the column that needs no option."""
+    noun: ClassVar[str]
+    """What several of them are called, such as "images"."""
+
+    @abstractmethod
+    def read(self, values: Any, folder: Path | None) -> Any:
+        """The part's cells: a list, a frame or an array. Paths lie in `folder`, if there is one."""
+
+    def recognises(self, values: Any) -> bool:
+        """Whether a list or an array, given with no column names, is of this kind."""
+        return False
+
+    def owns(self, column: str, values: Any) -> bool:
+        """Whether a column is of this kind with no option saying so."""
+        return name_key(column) == self.name
+
+    def for_training(self, cells: Any) -> Any:
+        """The cells, unless a model can predict on such cells but not learn from them."""
+        return cells
+
+    def check_readable(self, cells: Any) -> None:  # noqa: B027
+        """Refuse now what encoding would refuse only later, after other rows have gone out."""
+
+    def find(self, table: pd.DataFrame, layout: "PartLayout") -> Any:
+        """The values of a fitted model's part among a frame's columns, or None."""
+        found = find_column(table, layout.name)
+        return None if found is None else table[found]
+
+    def copy_keys(self, cells: Any) -> Sequence[Hashable]:
+        """A key for each row, which copies share."""
+        return list(map(repr, cells))
+
+    def column(self, cells: Any, name: str) -> pd.Series | None:
+        """The part's column of that name, if it has columns."""
+        return None
+
+    def encode(self, rows: "Rows", sets: Sequence[Any]) -> Mapping[str, Any]:
+        """These candidate sets of the rows, by name."""
+        return {each.name: each.encoder.encode(*map(rows.cells, each.parts)) for each in sets}
+
+
+@dataclass(frozen=True)
+class PartLayout:
+    """What a model remembers of a part, so as to find it in other data."""
+
+    name: str
+    kind: PartReader
+    columns: tuple[str, ...] = ()
+    """A table's, in order."""
+    categories: tuple[str, ...] = ()
+    """Those of them that held text, and must be read as text from any other file."""
+    width: int = 0
+    """Of a table or an embedding."""
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """One part of every row."""
+
+    name: str
+    kind: Any
+    cells: Any
+    """A list, a frame that counts from 0, or an array, which may be memory-mapped."""
+
+    @property
+    def layout(self) -> PartLayout:
+        cells = self.cells
+        if not isinstance(cells, pd.DataFrame):
+            return PartLayout(self.name, self.kind, width=getattr(cells, "shape", (0, 0))[1])
+        categories = tuple(cells.select_dtypes(["object", "string", "category"]))
+        return PartLayout(self.name, self.kind, tuple(cells), categories, cells.shape[1])
+
+    def take(self, rows: Ints | slice) -> "Part":
+        if isinstance(self.cells, pd.DataFrame):
+            return replace(self, cells=self.cells.iloc[rows].reset_index(drop=True))
+        if isinstance(self.cells, np.ndarray) or isinstance(rows, slice):
+            return replace(self, cells=self.cells[rows])
+        return replace(self, cells=[self.cells[row] for row in rows])
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Checked rows, part by part."""
+
+    parts: tuple[Part, ...]
+    unused: tuple[str, ...] = ()
+    """The columns that came with them and are no part."""
+
+    def __len__(self) -> int:
+        return len(self.parts[0].cells)
+
+    @property
+    def layout(self) -> tuple[PartLayout, ...]:
+        return tuple(part.layout for part in self.parts)
+
+    def part(self, name: str) -> Part:
+        return next(part for part in self.parts if part.name == name)
+
+    def cells(self, name: str) -> Any:
+        return self.part(name).cells
+
+    def column(self, name: str) -> pd.Series | None:
+        """The column of that name in whichever part has one."""
+        columns = (part.kind.column(part.cells, name) for part in self.parts)
+        return next((column for column in columns if column is not None), None)
+
+    def take(self, rows: Ints | slice) -> "Rows":
+        """These rows, in that order."""
+        return replace(self, parts=tuple(part.take(rows) for part in self.parts))
+
+    def for_own_code(self) -> Any:
+        """What a user's function is given: the one part's cells, or a mapping of them by name."""
+        cells = {p.name: p.cells.copy() if p.layout.columns else p.cells for p in self.parts}
+        return cells if len(cells) > 1 else cells.popitem()[1]

@@ -1,1 +1,0 @@
-"""From a table to a fused graph and a verdict per feature."""

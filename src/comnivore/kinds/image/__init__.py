@@ -1,0 +1,1 @@
+"""Images: their views, masks, encoders, nuisances and examples."""

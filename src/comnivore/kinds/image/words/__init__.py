@@ -1,0 +1,1 @@
+"""What an image-text model can say in words about images."""

@@ -1,0 +1,40 @@
+"""Words for the sides of a nuisance, from what an image-text model sees on each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from comnivore.arrays import Floats, Ints
+from comnivore.features.scaling import unit_length
+from comnivore.features.statistics import without_group_means
+from comnivore.words.embedding import embed_words
+
+_MOST_ROWS = 10_000
+_WORDS_A_SIDE = 3
+
+
+@dataclass(frozen=True)
+class WordScores:
+    """How well each word fits a sample of the images, apart from what their class explains."""
+
+    words: Sequence[str]
+    rows: Ints
+    y: Ints
+    scores: Floats
+
+    @classmethod
+    def of(cls, embeddings: Floats, y: Ints, words: Sequence[str], encoder: str) -> "WordScores":
+        rows = np.linspace(0, len(y) - 1, min(len(y), _MOST_ROWS)).astype(np.intp)
+        vectors = embed_words(words, encoder)
+        scores = unit_length(embeddings[rows]) @ (vectors - vectors.mean(axis=0)).T
+        return cls(words, rows, y[rows], without_group_means(scores, y[rows]))
+
+    def describe(self, levels: pd.Categorical) -> list[tuple[str, ...]]:
+        """For each level, the words that set it apart from the others within a class."""
+        codes = levels.codes[self.rows]
+        members = np.equal.outer(codes, np.arange(len(levels.categories))).astype(np.float32)
+        rises = without_group_means(members, self.y).T @ self.scores
+        best = np.argsort(-rises / np.sqrt(self.scores.std(axis=0) + 1e-9), axis=1)
+        return [tuple(self.words[i] for i in side[:_WORDS_A_SIDE]) for side in best]

@@ -1,0 +1,1 @@
+"""Texts: their views, encoders, nuisances and examples."""

@@ -1,0 +1,107 @@
+"""Texts as a kind of part."""
+
+import os
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from comnivore import limits
+from comnivore.data.cells import first_value, is_missing
+from comnivore.data.rows import Part, Rows
+from comnivore.data.training_set import TrainingSet
+from comnivore.encoders.hub import find_checkpoint
+from comnivore.encoders.own import OwnEncoder
+from comnivore.encoders.pinned import pinned_record
+from comnivore.encoders.text import TextPreprocessing
+from comnivore.errors import InputError
+from comnivore.features.candidate_sets import CandidateSet
+from comnivore.kinds.kind import Kind
+from comnivore.kinds.text import views
+from comnivore.kinds.text.candidate_sets import find_encoders, text_sets
+from comnivore.kinds.text.pairs import Compared
+from comnivore.kinds.text.sentences import SentenceEncoder
+from comnivore.kinds.text.style import LENGTH, STYLE
+from comnivore.kinds.text.tfidf import TFIDF, TfIdf
+from comnivore.settings import Settings
+from comnivore.shortcuts.measurements import Measurements
+from comnivore.storage.records import Record
+from comnivore.words.splitting import tidy
+
+
+class TextKind(Kind):
+    name, noun, shown_as = "text", "texts", "passage"
+    takes_encoders, named_nuisances = True, (LENGTH, STYLE)
+    records = (
+        pinned_record("text model", SentenceEncoder),
+        Record("text preprocessing", TextPreprocessing, "most_tokens", "pooling"),
+        Record("tfidf", TfIdf, "terms", "weights", "pieces"),
+        Record("own encoder", OwnEncoder, "function"),
+        Record("compared", Compared, "encoder"),
+        Record("phrase mask", views.Mask, "name", "phrases", "paraphrases"),
+        Record("paraphrases", views.Paraphrases, "encoder", "direction", "closeness"),
+        Record("own text view", views.OwnTextView, "function"),
+        Record("text views", views.TextChain, "first", "second"),
+    )
+
+    def recognises(self, values: Any) -> bool:
+        return isinstance(values, list) and isinstance(first_value(values), str)
+
+    def read(self, values: Any, folder: Path | None) -> list[str]:
+        if isinstance(values, np.ndarray) and values.shape[1:] == (1,):
+            values = values[:, 0]
+        return [_text(item, row) for row, item in enumerate(values, start=1)]
+
+    def for_training(self, cells: Any) -> Any:
+        if not any(map(str.strip, cells)):
+            raise InputError("Every text is empty.")
+        return cells
+
+    def copy_keys(self, cells: Any) -> Sequence[int]:
+        return [hash(" ".join(text.casefold().split())) for text in cells]
+
+    def encode(self, rows: Rows, sets: Sequence[CandidateSet]) -> Mapping[str, Any]:
+        by_name = {each.view.name: each.view for each in sets}
+
+        @cache
+        def viewed(view: str, part: str) -> Any:
+            return by_name[view]([tidy(text) for text in rows.cells(part)])
+
+        return {s.name: s.encoder.encode(*(viewed(s.view.name, p) for p in s.parts)) for s in sets}
+
+    def candidate_sets(
+        self, parts: Sequence[Part], settings: Settings, training: TrainingSet | None
+    ) -> list[CandidateSet]:
+        return text_sets(
+            parts, find_encoders(settings.encoders, settings.precision), settings.views
+        )
+
+    def measure(
+        self, parts: Sequence[Part], settings: Settings, training: TrainingSet
+    ) -> Measurements:
+        from comnivore.kinds.text.nuisances import measure_texts
+
+        return measure_texts(parts, settings, training)
+
+    def suits(self, choice: Any, option: str) -> bool:
+        if not isinstance(choice, str | os.PathLike) or str(choice).startswith("pixels"):
+            return False
+        if option == "views":
+            return str(choice).partition(":")[0] in ("original", "mask")
+        return choice == TFIDF or not find_checkpoint(str(choice)).reads_images
+
+    def options_used(self, settings: Settings) -> set[str]:
+        named = [each for each in settings.encoders if each != TFIDF and not callable(each)]
+        used = {"precision"} if named or not settings.encoders else set()
+        return used if settings.method == "auto" else used | {"nodes"}
+
+
+def _text(item: Any, row: int) -> str:
+    if not pd.api.types.is_scalar(item):
+        raise InputError(f"Row {row:,} is a {type(item).__name__}, not a text.")
+    text = "" if is_missing(item) else str(item)
+    limits.check_limit(len(text), limits.TEXT_LENGTH, f"The text in row {row:,}", "characters")
+    return text

@@ -1,0 +1,1 @@
+"""Phrases that go with the label."""

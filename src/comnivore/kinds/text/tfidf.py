@@ -1,0 +1,84 @@
+"""Texts as weighted counts of their words and pairs of words. It needs no model."""
+
+from array import array
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, pairwise
+
+import numpy as np
+from scipy import sparse
+
+from comnivore.arrays import Floats
+from comnivore.features.candidate_sets import Features
+from comnivore.words.splitting import split_sentences, split_words
+
+TFIDF = "tfidf"
+# A rarer term teaches nothing, and could give away a name or a number from one training text.
+FEWEST_TEXTS = 3
+MOST_TERMS = 100_000
+# Much of a short text is rare words, which are then known by their pieces.
+_SHORT_TEXT = 50
+_PIECE = 4
+
+
+@dataclass(frozen=True)
+class TfIdf:
+    """A vocabulary, and the inverse document frequency of each term."""
+
+    terms: tuple[str, ...]
+    weights: Floats
+    pieces: bool
+    """Runs of letters within words are terms too."""
+
+    name = TFIDF
+
+    def encode(self, texts: Sequence[str]) -> Features:
+        """A sparse row of unit length for each text, or of zeros if it has no known term."""
+        columns, ends = array("i"), [0]
+        for text in texts:
+            found = map(self._columns.get, _terms(text, self.pieces))
+            columns.extend([column for column in found if column is not None])
+            ends.append(len(columns))
+        arrays = np.ones(len(columns), np.float32), np.array(columns), np.array(ends, np.int32)
+        rows = sparse.csr_array(arrays, shape=(len(texts), len(self.terms)))
+        rows.sum_duplicates()
+        rows.data = (1 + np.log(rows.data)) * self.weights[rows.indices]
+        rows.data /= np.repeat(np.sqrt(rows.power(2).sum(axis=1)), np.diff(rows.indptr))
+        return rows
+
+    @cached_property
+    def _columns(self) -> dict[str, int]:
+        return {term: column for column, term in enumerate(self.terms)}
+
+
+def fit_tfidf(texts: Sequence[str]) -> TfIdf:
+    """Keep the terms that several different texts use."""
+    distinct = set(texts)
+    pieces = bool(np.median([len(text.split()) for text in distinct]) <= _SHORT_TEXT)
+    counts = Counter(chain.from_iterable(set(_terms(text, pieces)) for text in distinct))
+    shared = sorted(term for term, count in counts.items() if count >= FEWEST_TEXTS)
+    terms = sorted(shared, key=counts.__getitem__, reverse=True)[:MOST_TERMS]
+    frequency = np.array([counts[term] for term in terms])
+    weights = 1 + np.log((1 + len(distinct)) / (1 + frequency))
+    return TfIdf(tuple(terms), weights.astype(np.float32), pieces)
+
+
+def _terms(text: str, pieces: bool) -> list[str]:
+    terms = []
+    for words in map(split_words, split_sentences(text)):
+        terms += words
+        terms += map(" ".join, pairwise(words))
+        if pieces:
+            terms += chain.from_iterable(map(_pieces, words))
+    return terms
+
+
+def _pieces(word: str) -> list[str]:
+    """The mark tells a piece from a whole word.
+
+    >>> _pieces("game")
+    ['#<gam', '#game', '#ame>']
+    """
+    return [f"#{f'<{word}>'[start : start + _PIECE]}" for start in range(len(word) + 3 - _PIECE)]

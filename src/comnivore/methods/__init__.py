@@ -1,1 +1,0 @@
-"""Whole training methods: the default, the paper's two, and the baselines."""

@@ -1,1 +1,0 @@
-"""The default method on embeddings: find the shortcuts, try remedies out of fold, fit the best."""

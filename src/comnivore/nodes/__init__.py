@@ -1,1 +1,0 @@
-"""Embeddings reduced to a few graph nodes, with the way back."""

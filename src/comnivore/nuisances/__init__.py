@@ -1,1 +1,0 @@
-"""Noisy per-row measurements of what the label should not depend on."""

@@ -1,1 +1,0 @@
-"""Nuisances of texts: phrases that go with the label, length and style."""

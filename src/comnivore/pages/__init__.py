@@ -1,0 +1,1 @@
+"""What every page and message is built from."""

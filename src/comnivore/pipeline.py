@@ -1,0 +1,50 @@
+"""The default method, for rows of any parts. Ordinary training is its first half."""
+
+from threadpoolctl import threadpool_limits
+
+from comnivore.data.training_set import TrainingSet
+from comnivore.end_models.model import Model
+from comnivore.end_models.task import Task
+from comnivore.kinds.dispatch import measure
+from comnivore.progress import stage
+from comnivore.settings import Settings
+from comnivore.shortcuts.gathering import find_nodes, gather_suspects
+from comnivore.shortcuts.given import with_avoided_columns
+from comnivore.shortcuts.judging import judge_suspects, shortcuts_among
+from comnivore.training.explanation import explain, explain_ordinary
+from comnivore.training.findings import Findings
+from comnivore.training.goal import Goal
+from comnivore.training.graph import explaining_graph
+from comnivore.training.trainer import Trainer
+
+
+def fit(training: TrainingSet, settings: Settings) -> tuple[Model, Findings]:
+    """rows -> candidate sets -> nuisances -> which are shortcuts? -> end model"""
+    training, seed = with_avoided_columns(training, settings), settings.seed
+    task, sites = Task.of(training, seed), training.environment_codes
+    measured = measure(training, settings)
+
+    # NumPy's and SciPy's pools of threads take turns here, and each spins while the other works.
+    with threadpool_limits(1, user_api="blas"):
+        with stage("ordinary training"):
+            trainer = Trainer(training, measured, task, seed)
+            ordinary = trainer.train(Goal(task), measured.ordinary)
+            if settings.method == "erm":
+                return ordinary.best.model(), explain_ordinary(training, measured, ordinary)
+
+        with stage("nuisances"):
+            nodes = find_nodes(measured, task, settings)
+            suspects = gather_suspects(training, settings, task, measured, nodes)
+            held_out, probe = ordinary.sample_predictions, ordinary.ridges.best
+            decisions = judge_suspects(
+                suspects, held_out, trainer.trials, probe, sites, settings.keep
+            )
+
+        with stage("end model"):
+            goal = Goal(task, *shortcuts_among(decisions))
+            final = trainer.train(goal, measured.allowed, sites)
+            model = final.best.model()
+
+        with stage("discovery"):
+            graph = explaining_graph(measured, nodes, final, settings)
+    return model, explain(training, settings, measured, suspects, decisions, ordinary, final, graph)

@@ -1,0 +1,193 @@
+"""What a fit decided and chose, in words and figures."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from comnivore.arrays import Floats, Ints
+from comnivore.causal.result import Discovery
+from comnivore.data.training_set import TrainingSet
+from comnivore.end_models.task import Task
+from comnivore.evaluation.ranking import overall_and_worst, tried_table
+from comnivore.settings import Settings
+from comnivore.shortcuts.groups import name_groups
+from comnivore.shortcuts.measurements import Measurements
+from comnivore.shortcuts.nuisance import Outcome, Shortcut
+from comnivore.shortcuts.rules import Decision
+from comnivore.shortcuts.suspects import Suspect
+from comnivore.training.findings import Findings
+from comnivore.training.ridge_search import closest_settings
+from comnivore.training.trainer import Selection, Trained
+
+_RIDGES_SHOWN = 11
+_WORTH_A_MENTION = 0.4
+
+
+def explain_ordinary(training: TrainingSet, measured: Measurements, chosen: Selection) -> Findings:
+    """The findings of a fit that looked for no shortcut."""
+    goal = chosen.goal
+    groups = name_groups(goal.task, goal.balanced) if goal.balanced else training.groups
+    return Findings(
+        held_out=chosen.best.held_out,
+        groups=groups,
+        groups_given=all(s.nuisance.source in ("column", "environment") for s in goal.balanced),
+        weights=goal.weights,
+        tried=tried_table(_tried(chosen, _codes(goal.task, groups))),
+        why_chosen=_why_chosen(training, chosen),
+        sets=measured.sets,
+        notes=measured.notes,
+    )
+
+
+def explain(
+    training: TrainingSet,
+    settings: Settings,
+    measured: Measurements,
+    suspects: Sequence[Suspect],
+    decisions: Sequence[Decision],
+    ordinary: Selection,
+    final: Selection,
+    graph: Discovery | None,
+) -> Findings:
+    """The findings of the default method."""
+    findings, task = explain_ordinary(training, measured, final), final.goal.task
+    before, cost = ordinary.best.held_out, _cost(task, ordinary.best.held_out, final.best.held_out)
+    tried, why = findings.tried, findings.why_chosen
+    if final.goal.shortcuts or measured.ruled_out:
+        scores = overall_and_worst(task.labels, before, _codes(task, findings.groups))
+        tried.loc[len(tried)] = "change nothing", *scores, False
+    if measured.ruled_out:
+        why += f" No model could use what was dropped, however well it scores here. {cost}"
+    shortcuts = [*_shortcuts(decisions, task.y, final.best, cost), *measured.settled]
+    known = [name for name in settings.keep if training.rows.column(name) is None]
+    unknown = [name for name in known if not any(s.nuisance.answers_to(name) for s in suspects)]
+    notes = [
+        f"Nothing called {name!r} was suspected, so keeping it changes nothing." for name in unknown
+    ]
+    return replace(
+        findings,
+        shortcuts=tuple(sorted(shortcuts, key=lambda each: (not each.acted_on, -each.strength))),
+        ordinary_held_out=before,
+        why_chosen=why,
+        discovery=graph,
+        notes=(*findings.notes, *notes),
+    )
+
+
+def _shortcuts(
+    decisions: Sequence[Decision], y: Ints, chosen: Trained, cost: str
+) -> Iterator[Shortcut]:
+    """Those that were acted on, and the suspects that the user may wonder about."""
+    # Ordinary training is then right on nearly every row, which clears no other suspect.
+    unopposed = any(each.ground == "unopposed" for each in decisions)
+    outcomes: dict[str, Outcome] = {"unopposed": "unconfirmed", "kept": "kept"}
+    for each in decisions:
+        nuisance, unclear = each.suspect.nuisance, unopposed and each.ground == "not relied on"
+        if each.acted_on or (_is_notable(each, y) and not unclear):
+            yield Shortcut(
+                name=nuisance.name,
+                source=nuisance.source,
+                outcome=outcomes.get(each.ground, "treated" if each.acted_on else "left alone"),
+                strength=each.suspect.strength(y),
+                reason=_reason(each, chosen, cost),
+                levels=each.suspect.levels,
+                words=nuisance.words,
+            )
+
+
+def _cost(task: Task, ordinary: Floats, ours: Floats) -> str:
+    """What the remedies cost on rows like the training rows."""
+    before, after = (overall_and_worst(task.labels, each, task.y)[0] for each in (ordinary, ours))
+    if task.numbers is not None:
+        return f"On rows like these, the error went from {before:.3g} to {after:.3g}."
+    if before - after < 0.0005:
+        return "That cost no accuracy on rows like these."
+    return f"That cost {100 * (before - after):.1f} points of accuracy on rows like these."
+
+
+def _codes(task: Task, groups: pd.Categorical | None) -> Ints:
+    """Of the groups, or else of the classes."""
+    return np.asarray(groups.codes) if groups is not None else task.y * (task.numbers is None)
+
+
+def _tried(chosen: Selection, groups: Ints) -> Iterator[tuple[str, float, float, bool]]:
+    """The models on all rows, and then the best ridge of each other design, on the sample."""
+    for _, each in chosen.models.ranked:
+        scores = overall_and_worst(chosen.goal.task.labels, each.held_out, groups)
+        yield each.description, *scores, each is chosen.best
+    sample, shown = chosen.sample_goal, {chosen.ridges.best.design}
+    for _, trial in chosen.ridges.ranked:
+        if trial.design not in shown and len(shown) <= _RIDGES_SHOWN:
+            shown.add(trial.design)
+            predictions = sample.predictions(trial.scores)
+            scores = overall_and_worst(sample.task.labels, predictions, groups[chosen.sample_rows])
+            yield trial.design.describe(trial.ridge, trial.penalty), *scores, False
+
+
+def _why_chosen(training: TrainingSet, chosen: Selection) -> str:
+    goal, design, several = chosen.goal, chosen.best.design, len(chosen.models.ranked) > 1
+    across = (chosen.sample_goal.task.folds != goal.task.folds[chosen.sample_rows]).any()
+    rows = "environments" if across and not several else "rows"
+    rows += "" if training.validation is None else " and the validation rows"
+    aim = (
+        "with every group counting equally and the worst one extra" if goal.balanced else "overall"
+    )
+    reason = f"It had the least squared error on held-out {rows}, {aim}."
+    if any(design.sees(each.nuisance.absent_from) for each in goal.unopposed):
+        reason += " Leaning on the likely shortcut counted as error too."
+    elif goal.unopposed:
+        reason += " Only models that cannot see the likely shortcut took part."
+    if not several and (count := len(closest_settings(chosen.ridges).pairs)) > 1:
+        reason += f" The model is the mean of its {count} best settings."
+    return reason
+
+
+def _is_notable(decision: Decision, y: Ints) -> bool:
+    """A direction that is no shortcut is just one of the things that the model reads."""
+    source = decision.suspect.nuisance.source
+    if (
+        decision.ground == "kept"
+        or decision.suspect.nuisance.named
+        or source in ("view", "phrase", "custom")
+    ):
+        return True
+    return source != "direction" and decision.suspect.strength(y) >= _WORTH_A_MENTION
+
+
+def _reason(decision: Decision, chosen: Trained, cost: str) -> str:
+    fails = (
+        f"Ordinary training is right on only {decision.ordinary:.0%} of the rows that go against it"
+    )
+    remedy = _remedy(decision.suspect, chosen)
+    ground = decision.ground
+    if ground == "unopposed":
+        ground = "named" if decision.suspect.nuisance.named else "needless"
+    return {
+        "named": f"As you asked, {remedy}. {cost}",
+        "relied on": f"{fails}, so {remedy}.",
+        "moves": f"Its tie to the label differs between environments, so {remedy}. {cost}",
+        "needless": f"The label can be told without it, so {remedy}. {cost}",
+        "essential": (
+            "Left alone, since it seems to be part of what the label means: the rows that go "
+            "against it stay hard even for a model that is kept from it."
+        ),
+        "not relied on": "Left alone, since ordinary training does about as well against it.",
+        "untested": (
+            "Left alone, since nothing in the data tells it from the label. The model may well "
+            "rely on it: add rows that go against it."
+        ),
+        "kept": "Left alone, as you asked.",
+    }[ground]
+
+
+def _remedy(suspect: Suspect, chosen: Trained) -> str:
+    steps = []
+    if not chosen.design.sees(suspect.nuisance.absent_from):
+        steps.append("sees a view without it")
+    if chosen.design.balanced:
+        steps.append("gives rare groups more weight")
+    if chosen.penalised:
+        steps.append("is penalised for following it")
+    return "the model " + " and ".join(filter(None, [", ".join(steps[:-1]), *steps[-1:]]))

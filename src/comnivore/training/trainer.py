@@ -1,0 +1,200 @@
+"""The best end model for a goal: a ridge regression, boosted trees, or the mean of the two."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from typing import TypeVar
+
+import numpy as np
+
+from comnivore.arrays import Floats, Ints
+from comnivore.data.groups import group_means
+from comnivore.data.training_set import TrainingSet
+from comnivore.end_models.boosting import can_grow_trees, tune_trees
+from comnivore.end_models.calibration import calibrate, log_probabilities
+from comnivore.end_models.model import Model
+from comnivore.end_models.ridge import linear_scores
+from comnivore.end_models.task import Task
+from comnivore.end_models.trials import Design, RidgeTrials, Trial
+from comnivore.evaluation.ranking import Ranking
+from comnivore.features.candidate_sets import Features, encode
+from comnivore.features.columns import Columns
+from comnivore.shortcuts.groups import training_weights
+from comnivore.shortcuts.measurements import Measurements
+from comnivore.training.goal import Goal
+from comnivore.training.refit import refit
+from comnivore.training.ridge_search import (
+    RidgeSettings,
+    closest_settings,
+    search_ridges,
+    set_combinations,
+)
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Trained:
+    """An end model with its held-out prediction for each training row."""
+
+    description: str
+    held_out: Floats
+    model: Callable[[], Model]
+    """It is fitted on all rows only if it is wanted."""
+    design: Design
+    penalised: bool = False
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The models that were compared for a goal."""
+
+    goal: Goal
+    models: Ranking[Trained]
+    """On all rows."""
+    ridges: Ranking[Trial]
+    """On a sample. The best few are among `models`, as one."""
+    sample_rows: Ints
+    sample_goal: Goal
+
+    @property
+    def best(self) -> Trained:
+        return self.models.best
+
+    @property
+    def sample_predictions(self) -> Floats:
+        """Held out, by the model that won; a ridge stands for its best setting alone."""
+        if len(self.models.ranked) > 1:
+            return self.best.held_out[self.sample_rows]
+        return self.sample_goal.predictions(self.ridges.best.scores)
+
+
+class Trainer:
+    """Fits models on one training set. What two goals share is computed once."""
+
+    def __init__(
+        self, training: TrainingSet, measured: Measurements, task: Task, seed: int
+    ) -> None:
+        self._training, self._measured, self._seed = training, measured, seed
+        self._sets = {each.name: each for each in measured.sets}
+        self._plain: dict[object, Trained] = {}
+        self.trials = RidgeTrials(
+            measured.features, task, seed, measured.mixed_units, measured.no_distance
+        )
+
+    def train(
+        self, goal: Goal, names: Sequence[str], environments: Ints | None = None
+    ) -> Selection:
+        """On some of these sets. With no shortcut, whole `environments` are held out."""
+        sample = goal.take(self.trials.rows)
+        if environments is not None and not goal.shortcuts:
+            sample = Goal(sample.task.across(environments[self.trials.rows]))
+        allowed = _free_of_shortcuts(names, goal)
+        options = set_combinations([self._sets[n] for n in allowed], self._measured, goal)
+        ridges = self._with_validation(search_ridges(self.trials, sample, options), sample)
+        ridge = self._shared(closest_settings(ridges), goal, self._ridge)
+        models = [ridge]
+        for name in allowed:
+            exposed = any(name not in each.nuisance.absent_from for each in goal.unopposed)
+            # Trees cannot be penalised, which is all there is against such a shortcut.
+            if (
+                isinstance(self._sets[name].encoder, Columns)
+                and can_grow_trees(goal.task)
+                and not exposed
+            ):
+                trees = self._shared(name, goal, self._trees)
+                models += [_mean(goal, trees), _mean(goal, trees, ridge)]
+        scored = [(self._loss(goal, each) if len(models) > 1 else 0, each) for each in models]
+        return Selection(goal, Ranking.of(scored), ridges, self.trials.rows, sample)
+
+    def _shared(self, what: T, goal: Goal, train: Callable[[T, Goal], Trained]) -> Trained:
+        if goal.shortcuts:
+            return train(what, goal)
+        if what not in self._plain:
+            self._plain[what] = train(what, goal)
+        return self._plain[what]
+
+    def _ridge(self, settings: RidgeSettings, goal: Goal) -> Trained:
+        design = settings.design
+        end_model, held_out = refit(self._measured.features, self.trials, goal, settings)
+        model = Model.of([self._sets[name] for name in design.sets], end_model)
+        penalised = any(penalty for _, penalty in settings.pairs)
+        return Trained(
+            design.describe(*settings.pairs[0]), held_out, lambda: model, design, penalised
+        )
+
+    def _trees(self, name: str, goal: Goal) -> Trained:
+        source, task = self._sets[name], goal.task
+        own = replace(
+            source, name=f"{name} for trees", encoder=replace(source.encoder, for_trees=True)
+        )
+        with_gaps = replace(own, encoder=own.encoder.with_gaps(own.encoder.names, seen=True))
+        (cells,) = encode(self._training.rows, [with_gaps]).values()
+        weights = training_weights(task.y, goal.balanced) if goal.balanced else goal.weights
+        held_out, fit = tune_trees(cells, own.encoder, task, weights, self._seed)
+        design = Design((name,), balanced=bool(goal.balanced))
+        return Trained(
+            f"{name}, boosted trees", held_out, cache(lambda: Model.of([own], fit())), design
+        )
+
+    def _loss(self, goal: Goal, trained: Trained) -> float:
+        loss, validation = goal.loss(trained.held_out), self._training.validation
+        if validation is None:
+            return loss
+        return loss + _validation_loss(
+            goal.task, validation, trained.model().predict(validation.rows)
+        )
+
+    def _with_validation(self, ridges: Ranking[Trial], goal: Goal) -> Ranking[Trial]:
+        """Add each trial's loss on the user's validation rows to its loss out of fold."""
+        if (validation := self._training.validation) is None:
+            return ridges
+
+        @cache
+        def features(design: Design) -> Floats:
+            space, _ = self.trials.space(design)
+            return space.lift(space.read(self._validation_features, np.arange(len(validation))))
+
+        def loss(trial: Trial) -> float:
+            scores = linear_scores(features(trial.design), trial.coefficients)
+            return _validation_loss(goal.task, validation, goal.predictor(trial.scores)(scores))
+
+        return Ranking.of((held_out + loss(trial), trial) for held_out, trial in ridges.ranked)
+
+    @cached_property
+    def _validation_features(self) -> dict[str, Features]:
+        assert self._training.validation is not None
+        return encode(self._training.validation.rows, self._measured.sets)
+
+
+def _free_of_shortcuts(names: Sequence[str], goal: Goal) -> list[str]:
+    """A shortcut that was named, or that no row can test, is kept out of sight if a view can."""
+    allowed = list(names)
+    for suspect in (*goal.unopposed, *(s for s in goal.balanced if s.nuisance.named)):
+        allowed = [name for name in allowed if name in suspect.nuisance.absent_from] or allowed
+    return allowed
+
+
+def _mean(goal: Goal, *members: Trained) -> Trained:
+    """The mean of the members' predictions, calibrated."""
+    held_out, calibration = np.mean([each.held_out for each in members], axis=0), None
+    if goal.task.numbers is None:
+        calibration = calibrate(log_probabilities(held_out), goal.task.y, goal.weights)
+        held_out = calibration.probabilities(log_probabilities(held_out))
+
+    def model() -> Model:
+        models = [each.model() for each in members]
+        sets = tuple(each for model in models for each in model.sets)
+        return Model(sets, tuple(model.end_models[0] for model in models), calibration)
+
+    names = tuple(dict.fromkeys(name for each in members for name in each.design.sets))
+    design = Design(names, balanced=any(each.design.balanced for each in members))
+    description = "; averaged with ".join(each.description for each in members)
+    return Trained(description, held_out, model, design, members[-1].penalised)
+
+
+def _validation_loss(task: Task, validation: TrainingSet, predictions: Floats) -> float:
+    groups = validation.groups
+    codes = np.zeros(len(validation), np.intp) if groups is None else groups.codes
+    means = group_means(task.squared_errors(predictions, validation.y), codes)
+    return float(means.mean() + means.max()) / 2
