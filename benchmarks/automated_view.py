@@ -12,11 +12,8 @@ import numpy as np
 
 from benchmarks.output import print_table
 from benchmarks.planted import listed
-from comnivore.data.arguments import as_inputs, as_training_set
-from comnivore.estimators.methods import fit_method
-from comnivore.kinds.image.words.automated_view import fit_word_view
-from comnivore.settings import Settings
-from comnivore.words.embedding import WORD_ENCODER
+from comnivore import ComnivoreClassifier
+from comnivore.encoders.image import SIGLIP
 
 VIEWS = ("original", "subject", "cover-words", "cover-words-fast")
 GROUPS = ["label", "place"]
@@ -25,14 +22,13 @@ SEEDS = range(3)
 
 def run(train, test, mix, view, method):
     """Accuracy under the training mix and on the worst group: the means over seeds."""
-    training = as_training_set(list(train.image), train.label)
     scores = []
     for seed in SEEDS:
-        settings = Settings(method=method, encoders=(WORD_ENCODER,), views=(view,), seed=seed)
-        model, _ = fit_method(training, settings)
-        predicted = np.array(training.classes)[model.predict(as_inputs(list(test.image))).argmax(1)]
+        model = ComnivoreClassifier(method, encoder=SIGLIP, view=view, random_state=seed)
+        predicted = model.fit(list(train.image), train.label).predict(list(test.image))
         groups = test.assign(right=predicted == test.label).groupby(GROUPS).right.mean()
         scores.append(((groups * mix).sum(), groups.min()))
+    print(*model.summary_.findings.notes, sep="\n", flush=True)
     return 100 * np.mean(scores, axis=0)
 
 
@@ -47,14 +43,10 @@ def main():
     mix = train.value_counts(GROUPS, normalize=True)
     train = train.sample(arguments.train, random_state=0)
     test = test.groupby(GROUPS).sample(arguments.test, random_state=0)
-    training = as_training_set(list(train.image), train.label)
     rows = []
     for name in arguments.view or VIEWS:
-        view, notes = fit_word_view(name, training)
-        for note in notes:
-            print(note, flush=True)
         for method in ("comnivore-v", "erm"):
-            usual, worst = run(train, test, mix, view, method)
+            usual, worst = run(train, test, mix, name, method)
             row = {"view": name, "method": method}
             rows.append(row | {"training mix": usual, "worst group": worst})
     print_table(rows, f"{len(train)} training and {len(test)} test images")

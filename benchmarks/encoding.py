@@ -16,10 +16,11 @@ from sklearn.metrics.pairwise import paired_cosine_distances
 
 from benchmarks.output import print_table
 from benchmarks.processes import run
+from comnivore.data.rows import Rows
 from comnivore.encoders.hub import WEIGHTS, find_checkpoint
-from comnivore.features.candidate_sets import side_by_side
-from comnivore.kinds.image.candidate_sets import fit_image_features
-from comnivore.kinds.image.pretrained import DINOV2_SMALL, SIGLIP
+from comnivore.encoders.image import DINOV2_SMALL, SIGLIP
+from comnivore.features.candidate_sets import encode, side_by_side
+from comnivore.kinds.image.candidate_sets import image_sets
 
 COMPARED_IMAGES = 16
 # These would hold torch to fewer cores than `embed` uses.
@@ -60,9 +61,9 @@ def race(name, photos, work):
 
 
 def agreement(name, photos):
-    paths = sorted(photos.iterdir())[:COMPARED_IMAGES]
+    part = Part("image", KINDS["image"], sorted(photos.iterdir())[:COMPARED_IMAGES])
     fast, exact = (
-        side_by_side(fit_image_features(paths, [(name, "original")], precision=p).transform(paths))
+        side_by_side(encode(Rows((part,)), image_sets(part, [(name, "original")], p)))
         for p in ("auto", "fp32")
     )
     cosines = 1 - paired_cosine_distances(fast, exact)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks import problems
 from benchmarks.output import print_table
-from comnivore.kinds.image.pretrained import SIGLIP
+from comnivore.encoders.image import SIGLIP
 
 FACE = "cover:0.25,0.4,0.75,0.85"
 # The paper's Table 6. SigLIP stands in for CLIP, and DINOv2's attention for DeepLabV3.

@@ -39,7 +39,7 @@ class Problem:
 
     def fit(self, method="auto", seed=0):
         known = {"units": self.train.get("unit")}
-        if self.environment:
+        if self.environment and method != "xrm":
             known["environments"] = self.train[self.environment]
         elif needs_groups(method):
             known["nuisance"] = self.train[list(self.groups)]

@@ -20,11 +20,10 @@ from sklearn.svm import LinearSVC
 
 from benchmarks.output import print_table
 from benchmarks.planted import PHRASES, with_phrases
-from comnivore.data.arguments import as_inputs, as_training_set
-from comnivore.estimators.methods import fit_method
-from comnivore.kinds.text.candidate_sets import fit_text_features
-from comnivore.kinds.text.sentences import MINILM
-from comnivore.settings import Settings
+from comnivore import ComnivoreClassifier
+from comnivore.encoders.text import MINILM
+from comnivore.kinds.text.sentences import SentenceEncoder
+from comnivore.words.splitting import tidy
 
 PLAIN_MODELS = {
     "logistic regression": (LogisticRegression(solver="liblinear"), {"C": [1, 10, 100]}),
@@ -35,23 +34,18 @@ PLAIN_MODELS = {
 
 def run(train, tests, **options):
     """The accuracy on each test set, and the first suspect."""
-    training = as_training_set(list(train.text), train.label)
-    model, findings = fit_method(training, Settings(**options))
-    predicted = [model.predict(as_inputs(list(test.text))).argmax(axis=1) for test in tests]
-    accuracies = [
-        100 * np.mean(np.array(training.classes)[codes] == test.label)
-        for codes, test in zip(predicted, tests, strict=True)
-    ]
-    return accuracies, next((f"{s.name} ({s.outcome})" for s in findings.shortcuts), "")
+    model = ComnivoreClassifier(**options).fit(list(train.text), train.label)
+    accuracies = [100 * model.score(list(test.text), test.label) for test in tests]
+    return accuracies, next((f"{s.name} ({s.outcome})" for s in model.shortcuts_.itertuples()), "")
 
 
 def plain_models(train, tests):
     """scikit-learn's models, each with the best of three settings by 5-fold cross-validation."""
     counts = TfidfVectorizer(ngram_range=(1, 2), min_df=2, sublinear_tf=True).fit(train.text)
-    encoder = fit_text_features([], [MINILM])
+    encoder = SentenceEncoder.find(MINILM)
     splits = [train, *tests]
     words = [counts.transform(each.text) for each in splits]
-    meanings = [next(iter(encoder.transform(each.text).values())) for each in splits]
+    meanings = [encoder.encode(list(map(tidy, each.text))) for each in splits]
     both = [sparse.hstack(pair, format="csr") for pair in zip(words, meanings, strict=True)]
     for kind, (features, *tested) in {"TF-IDF": words, "MiniLM": meanings, "both": both}.items():
         for name, search in PLAIN_MODELS.items():
@@ -68,7 +62,7 @@ def print_accuracies(results, title):
 
 def with_shortcut(train, test, phrases, options):
     """ERM, the default with the first phrase named, and the default with no hint."""
-    rng = np.random.default_rng(options["seed"])
+    rng = np.random.default_rng(options["random_state"])
     data = (
         with_phrases(train, phrases, "Positive", rng),
         [with_phrases(test, phrases, "Negative", rng)],
@@ -87,7 +81,7 @@ def main():
     parser.add_argument("--only", action="append", choices=["plain", "nothing", *PHRASES])
     arguments = parser.parse_args()
     wanted = arguments.only or ["plain", "nothing", *PHRASES]
-    options = {"encoders": tuple(arguments.encoder), "seed": arguments.seed}
+    options = {"encoder": arguments.encoder, "random_state": arguments.seed}
     train, *tests = (
         pd.read_csv(arguments.data / "imdb" / f"{name}.csv")
         for name in ("train", "test", "test_edited")

@@ -1,9 +1,9 @@
 """The best end model for a goal: a ridge regression, boosted trees, or the mean of the two."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
-from typing import TypeVar
+from functools import cache, cached_property, partial
+from typing import TypeVar, cast
 
 import numpy as np
 
@@ -77,7 +77,7 @@ class Trainer:
     ) -> None:
         self._training, self._measured, self._seed = training, measured, seed
         self._sets = {each.name: each for each in measured.sets}
-        self._plain: dict[object, Trained] = {}
+        self._plain: dict[Hashable, object] = {}
         self.trials = RidgeTrials(
             measured.features, task, seed, measured.mixed_units, measured.no_distance
         )
@@ -91,8 +91,11 @@ class Trainer:
             sample = Goal(sample.task.across(environments[self.trials.rows]))
         allowed = _free_of_shortcuts(names, goal)
         options = set_combinations([self._sets[n] for n in allowed], self._measured, goal)
-        ridges = self._with_validation(search_ridges(self.trials, sample, options), sample)
-        ridge = self._shared(closest_settings(ridges), goal, self._ridge)
+        search = partial(search_ridges, self.trials, sample, options)
+        ridges = self._once(goal, (*options, sample.task.folds.tobytes()), search)
+        ridges = self._with_validation(ridges, sample)
+        settings = closest_settings(ridges)
+        ridge = self._once(goal, settings, partial(self._ridge, settings, goal))
         models = [ridge]
         for name in allowed:
             exposed = any(name not in each.nuisance.absent_from for each in goal.unopposed)
@@ -102,17 +105,18 @@ class Trainer:
                 and can_grow_trees(goal.task)
                 and not exposed
             ):
-                trees = self._shared(name, goal, self._trees)
+                trees = self._once(goal, name, partial(self._trees, name, goal))
                 models += [_mean(goal, trees), _mean(goal, trees, ridge)]
         scored = [(self._loss(goal, each) if len(models) > 1 else 0, each) for each in models]
         return Selection(goal, Ranking.of(scored), ridges, self.trials.rows, sample)
 
-    def _shared(self, what: T, goal: Goal, train: Callable[[T, Goal], Trained]) -> Trained:
+    def _once(self, goal: Goal, key: Hashable, compute: Callable[[], T]) -> T:
+        """Where no shortcut was found, most of ordinary training's work serves again."""
         if goal.shortcuts:
-            return train(what, goal)
-        if what not in self._plain:
-            self._plain[what] = train(what, goal)
-        return self._plain[what]
+            return compute()
+        if key not in self._plain:
+            self._plain[key] = compute()
+        return cast(T, self._plain[key])
 
     def _ridge(self, settings: RidgeSettings, goal: Goal) -> Trained:
         design = settings.design

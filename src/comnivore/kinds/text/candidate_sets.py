@@ -34,7 +34,7 @@ def text_sets(
             if isinstance(encoder, TfIdf) and not encoder.terms:
                 continue
             names = tuple(part.name for part in group)
-            prefix = " compared with ".join(names) + ": " if len(parts) > 1 else ""
+            prefix = " against ".join(names) + ": " if len(parts) > 1 else ""
             name = f"{prefix}{view.name} ({encoder.name})"
             sets.append(
                 CandidateSet(name, names, Compared(encoder) if names[1:] else encoder, view)
