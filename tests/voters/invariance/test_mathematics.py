@@ -32,7 +32,7 @@ def one_column(x, y, site=SITE, units=None):
 
 
 def as_effect(x, y, **options):
-    return fit_as_effect(*one_column(x, y, **options), np.empty((len(y), 0)))
+    return fit_as_effect(*one_column(x, y, **options), [])
 
 
 def test_p_values_are_uniform_when_nothing_moves():

@@ -13,7 +13,7 @@ from comnivore.voters.invariance.ties import Tie, scores_of
 _MOST_INTERACTIONS = 4
 _Z = 3.5
 _SLIGHT = 1e-2
-_TELLING = 10.0
+_PRIOR_POWER = 10.0
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class CauseFit:
     @property
     def likely_share(self) -> float:
         """The share, drawn towards all of it where the fit can tell little."""
-        return (self.share * self._power + _TELLING) / (self._power + _TELLING)
+        return (self.share * self._power + _PRIOR_POWER) / (self._power + _PRIOR_POWER)
 
     @property
     def evidence(self) -> float:

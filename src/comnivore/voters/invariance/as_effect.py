@@ -7,7 +7,7 @@ import numpy as np
 from comnivore.arrays import Bools, Floats, Ints
 from comnivore.voters.invariance.estimates import Estimates
 from comnivore.voters.invariance.sample import Environments, Sample, least_squares, residuals
-from comnivore.voters.invariance.ties import Tie
+from comnivore.voters.invariance.ties import Tie, scores_of
 
 ALPHA = 0.01
 _FEWEST_ROWS = 15
@@ -52,7 +52,7 @@ class EffectFit:
         return float(self.offset.spread / np.sqrt(self.noise.values.mean()))
 
 
-def fit_as_effect(sample: Sample, tie: Tie, given: Floats) -> EffectFit | None:
+def fit_as_effect(sample: Sample, tie: Tie, given: list[Tie]) -> EffectFit | None:
     """With the columns `given` held fixed. None unless two environments can be compared."""
     rows = _comparable_rows(sample, tie)
     environments = sample.environments.among(rows)
@@ -66,10 +66,11 @@ def fit_as_effect(sample: Sample, tie: Tie, given: Floats) -> EffectFit | None:
         return Estimates(np.maximum(environments.means(values), _TINY), variances)
 
     # One curve in the label serves all environments, so a shift of the label moves nothing.
-    terms, score = np.column_stack([sample.label_basis[rows], given[rows]]), tie.score[rows]
+    others = scores_of(given, len(sample))[rows]
+    terms, score = np.column_stack([sample.label_basis[rows], others]), tie.score[rows]
     uncentred = score - terms @ least_squares(centre(terms), centre(score))
     rest = centre(uncentred)
-    target = residuals(centre(given[rows]), centre(tie.target[rows]))
+    target = residuals(centre(others), centre(tie.target[rows]))
     squares = sums(target**2) + _TINY
     changes = sums(rest * target) / squares
     errors = rest - changes[codes] * target

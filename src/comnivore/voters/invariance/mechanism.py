@@ -5,7 +5,6 @@ from typing import Literal
 
 import numpy as np
 
-from comnivore.arrays import Floats
 from comnivore.features.columns import fit_columns
 from comnivore.voters.invariance.offsets import markers, moving_offsets
 from comnivore.voters.invariance.recording import local_categories
@@ -53,13 +52,7 @@ class MechanismTest:
         moves = np.full(len(variables) + 1, np.nan)
         moves[[variables[tie.column] for tie in ties]] = 0
         moves[[variables[column] for column in find_movements(sample, ties)]] = 1
-        return vote_on_moves(self.name, moves)
-
-
-def vote_on_moves(voter: str, moves: Floats) -> Vote:
-    """A vote that covers no pair."""
-    shape = (len(moves), len(moves))
-    return Vote(voter, np.zeros(shape, np.int8), covers=np.zeros(shape, bool), moves=moves)
+        return Vote(self.name, moves=moves)
 
 
 def sample_of(statistics: TableStatistics, label: int) -> tuple[Sample, list[int]]:

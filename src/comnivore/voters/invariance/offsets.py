@@ -1,7 +1,6 @@
 """The columns that sit at another level in each environment, although the label does not."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -23,29 +22,30 @@ _LEAST_MISSED_EVIDENCE = 30
 
 
 def moving_offsets(
-    sample: Sample, ties: list[Tie], roles: Roles, gone: set[int]
+    sample: Sample, ties: list[Tie], roles: Roles, already_moving: set[int]
 ) -> dict[int, float]:
     """The size of each material move, in standard deviations of the column's noise.
 
     Given the label, a cause whose values shift has a moving offset too. The difference is that
     a model needs the cause to get each environment's level right, and is misled by the effect.
     """
-    kept = [i for i, tie in enumerate(ties) if tie.column not in gone][:_MOST_TIES]
+    kept = [i for i, tie in enumerate(ties) if tie.column not in already_moving][:_MOST_TIES]
     doubtful = [i for i in kept if not roles.causes[i] and _offset(sample, ties[i], [])]
     given = [ties[i] for i in kept if i not in doubtful][:_MOST_GIVEN]
     sizes = {i: size for i in doubtful if (size := _offset(sample, ties[i], given))}
     if not sizes:
         return {}
-    bias = _Bias.of(sample, {i: ties[i].score for i in kept})
+    bias = _Bias(sample, ties, kept)
     effects = frozenset(i for i in sizes if roles.effects[i])
+    with_none = bias.without(effects)
     # A column without which the model has bias, and with which it has none, is a cause after all.
-    needed = {i for i in effects if bias.without(effects - {i}) < bias.bar < bias.without(effects)}
-    rest = _Bias.of(sample, {i: ties[i].score for i in kept if i not in effects - needed})
+    needed = {i for i in effects if bias.without(effects - {i}) < bias.limit < with_none}
+    rest = _Bias(sample, ties, [i for i in kept if i not in effects - needed])
     # A weak column shows no link whatever it is.
     strong = [i for i in sizes if ties[i].strength > _STRONG]
     alone = [i for i in strong if roles.left[i].max() < _ALONE_Z * roles.error]
-    going = [*(effects - needed), *_misleading(rest, sizes.keys() - effects, alone)]
-    return {ties[i].column: sizes[i] for i in going}
+    moving = [*(effects - needed), *_misleading(rest, sizes.keys() - effects, alone)]
+    return {ties[i].column: sizes[i] for i in moving}
 
 
 def markers(sample: Sample, ties: list[Tie]) -> dict[int, float]:
@@ -80,47 +80,36 @@ def _white(terms: Floats) -> Floats:
 
 def _offset(sample: Sample, tie: Tie, given: list[Tie]) -> float:
     """The offset's spread beside the noise, or 0 unless it is significant and material."""
-    fit = fit_as_effect(sample, tie, scores_of(given, len(sample)))
+    fit = fit_as_effect(sample, tie, given)
     if fit is None or fit.offset.p_value > _ALPHA:
         return 0.0
     return fit.shift if fit.shift * np.sqrt(1 - fit.strength) > _LEAST_OFFSET else 0.0
 
 
-@dataclass(frozen=True)
 class _Bias:
     """How far a linear model, fitted inside environments, misses their mean labels."""
 
-    ties: list[int]
-    gram: Floats
-    moments: Floats
-    score_means: Floats
-    label_means: Floats
-    chance: float
-
-    @classmethod
-    def of(cls, sample: Sample, by_tie: dict[int, Floats]) -> "_Bias":
+    def __init__(self, sample: Sample, ties: list[Tie], used: list[int]) -> None:
         environments, rows = sample.environments, len(sample)
-        scores = np.reshape(list(by_tie.values()), (len(by_tie), rows)).T
+        scores = scores_of([ties[i] for i in used], rows)
         label = sample.label / np.sqrt(sample.label.var(axis=0).sum())
         centred, roots = environments.centre(scores), np.sqrt(environments.sizes / rows)[:, None]
-        gram = centred.T @ centred / rows + 1e-6 * np.eye(len(by_tie))
-        score_means = roots * (environments.means(scores) - scores.mean(axis=0))
-        label_means = roots * (environments.means(label) - label.mean(axis=0))
+        self._used = used
+        self._gram = centred.T @ centred / rows + 1e-6 * np.eye(len(used))
+        self._moments = centred.T @ label / rows
+        self._score_means = roots * (environments.means(scores) - scores.mean(axis=0))
+        self._label_means = roots * (environments.means(label) - label.mean(axis=0))
         # Noise in the mean labels, and noise in the slopes times the shifts.
-        chance = len(roots) - 1 + np.trace(score_means @ np.linalg.solve(gram, score_means.T))
-        moments = centred.T @ label / rows
-        return cls(list(by_tie), gram, moments, score_means, label_means, chance / rows)
-
-    @property
-    def bar(self) -> float:
+        of_slopes = np.trace(self._score_means @ np.linalg.solve(self._gram, self._score_means.T))
+        self.chance = (len(roots) - 1 + of_slopes) / rows
+        self.limit = _LEAST_BIAS + 4 * self.chance
         """The least bias that is both real and material."""
-        return _LEAST_BIAS + 4 * self.chance
 
     def without(self, dropped: Collection[int]) -> float:
         """As a share of the label's variance."""
-        kept = np.flatnonzero([tie not in dropped for tie in self.ties])
-        slopes = np.linalg.solve(self.gram[np.ix_(kept, kept)], self.moments[kept])
-        return float(((self.label_means - self.score_means[:, kept] @ slopes) ** 2).sum())
+        kept = np.flatnonzero([i not in dropped for i in self._used])
+        slopes = np.linalg.solve(self._gram[np.ix_(kept, kept)], self._moments[kept])
+        return float(((self._label_means - self._score_means[:, kept] @ slopes) ** 2).sum())
 
 
 def _misleading(bias: _Bias, suspects: set[int], alone: list[int]) -> list[int]:
@@ -132,11 +121,11 @@ def _misleading(bias: _Bias, suspects: set[int], alone: list[int]) -> list[int]:
     biases = {dropped: bias.without(dropped) for dropped in _subsets(bias, suspects)}
     enough = min(biases.values()) + 3 * bias.chance + _LEAST_BIAS / 4
     dropped = max((subset for subset in biases if biases[subset] <= enough), key=len)
-    bar = max(bias.bar, _LEAST_BIAS + 4 * biases[dropped])
+    limit = max(bias.limit, _LEAST_BIAS + 4 * biases[dropped])
     with_one = {s: bias.without(dropped - {s}) for s in dropped}
-    if bias.without([]) > bar:
+    if bias.without([]) > limit:
         return [s for s in dropped if with_one[s] > biases[dropped] + bias.chance]
-    return [s for s in dropped if with_one[s] > bar and s in alone]
+    return [s for s in dropped if with_one[s] > limit and s in alone]
 
 
 def _subsets(bias: _Bias, suspects: set[int]) -> Iterator[frozenset[int]]:

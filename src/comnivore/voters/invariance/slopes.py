@@ -9,7 +9,7 @@ from comnivore.voters.invariance.as_effect import ALPHA, EffectFit, fit_as_effec
 from comnivore.voters.invariance.estimates import Estimates
 from comnivore.voters.invariance.roles import Roles
 from comnivore.voters.invariance.sample import Sample
-from comnivore.voters.invariance.ties import Tie, scores_of
+from comnivore.voters.invariance.ties import Tie
 
 _FALSE_DISCOVERY_RATE = 0.01
 _MOST_GIVEN = 8
@@ -22,7 +22,7 @@ _NO_SHIFT, _SOME_SHIFT = 0.25, 0.75
 _PLAIN_MOVE, _OTHER_MOVE, _GREAT_MOVE = 0.07, 0.2, 0.4
 _LEAST_CORRELATION_MOVED = 0.07
 _TIMES_THE_BACKGROUND = 3.0
-_TANGLE = 0.08
+_LEAST_LINK = 0.08
 
 
 @dataclass(frozen=True)
@@ -37,13 +37,13 @@ def moving_slopes(sample: Sample, ties: list[Tie], roles: Roles) -> dict[int, fl
     A column is suspected if its coupling to the label differs between environments. It is
     cleared if that ends once trusted columns are held fixed, or if one smooth law explains it.
     """
-    trial = _Trial(sample, ties, roles)
-    suspects = trial.suspects()
+    tests = _SlopeTests(sample, ties, roles)
+    suspects = tests.suspects()
     moves: dict[int, _Move] = {}
     # Suspects are never held fixed for each other, so they cannot mask or frame each other.
     for _ in range(2):
         trusted = [i for i in range(len(ties)) if roles.causes[i] or i not in suspects]
-        moves = {i: move for i in suspects if (move := trial.move(i, trusted))}
+        moves = {i: move for i in suspects if (move := tests.move(i, trusted))}
         if all(roles.causes[i] for i in suspects - moves.keys()):
             break
         suspects = set(moves)
@@ -51,7 +51,7 @@ def moving_slopes(sample: Sample, ties: list[Tie], roles: Roles) -> dict[int, fl
 
 
 @dataclass(frozen=True)
-class _Trial:
+class _SlopeTests:
     """Columns go by their positions in `ties`."""
 
     sample: Sample
@@ -94,8 +94,7 @@ class _Trial:
         return 0.0 if refuted else cause.likely_share
 
     def _as_effect(self, i: int, given: list[int]) -> EffectFit | None:
-        scores = scores_of([self.ties[k] for k in given[:_MOST_GIVEN]], len(self.sample))
-        return fit_as_effect(self.sample, self.ties[i], scores)
+        return fit_as_effect(self.sample, self.ties[i], [self.ties[k] for k in given[:_MOST_GIVEN]])
 
     def _coupling(self, i: int, fit: EffectFit) -> Estimates:
         """The coupling, less any move that the label's own scale or noise accounts for."""
@@ -120,23 +119,24 @@ class _Trial:
 def _material(moves: dict[int, _Move], ties: list[Tie], roles: Roles) -> list[int]:
     """The moves that are large in themselves, and beside those of the columns that stay."""
     steady = [i for i in range(roles.left.shape[1]) if i not in moves]
-    tangled = roles.causes | (roles.linked & (roles.left > _TANGLE))[:, steady].any(axis=1)
-    going = [i for i, move in moves.items() if move.size >= _least(move.effect, tangled[i])]
+    links = roles.linked & (roles.left > _LEAST_LINK)
+    interacts = roles.causes | links[:, steady].any(axis=1)
+    moving = [i for i, move in moves.items() if move.size >= _least(move.effect, interacts[i])]
     sizes = np.array([moves[i].size if i in moves else 0.0 for i in range(len(ties))])
     strengths = np.array([tie.strength for tie in ties])
     always_enough = np.where(roles.effects, _OTHER_MOVE, _GREAT_MOVE)
-    while going:
-        staying = np.delete(strengths, going)
-        background = np.sqrt(np.delete(sizes, going) ** 2 @ staying / (staying.sum() or 1.0))
+    while moving:
+        staying = np.delete(strengths, moving)
+        background = np.sqrt(np.delete(sizes, moving) ** 2 @ staying / (staying.sum() or 1.0))
         large = sizes >= np.minimum(_TIMES_THE_BACKGROUND * background, always_enough)
-        if large[going].all():
+        if large[moving].all():
             break
-        going = [i for i in going if large[i]]
-    return going
+        moving = [i for i in moving if large[i]]
+    return moving
 
 
-def _least(effect: EffectFit, tangled: bool) -> float:
+def _least(effect: EffectFit, interacts: bool) -> float:
     """The least move that counts. Columns that interact always move a little with each other."""
     only_noise_moves = effect.slope.p_value > 5 * ALPHA
-    least = _GREAT_MOVE if only_noise_moves else _OTHER_MOVE if tangled else _PLAIN_MOVE
-    return max(least, tangled * _LEAST_CORRELATION_MOVED / (np.sqrt(effect.strength) + 1e-9))
+    least = _GREAT_MOVE if only_noise_moves else _OTHER_MOVE if interacts else _PLAIN_MOVE
+    return max(least, interacts * _LEAST_CORRELATION_MOVED / (np.sqrt(effect.strength) + 1e-9))

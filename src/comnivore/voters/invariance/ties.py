@@ -1,7 +1,6 @@
 """Each column's relation to the label, reduced to one number on either side."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy.special import chdtrc
@@ -31,46 +30,37 @@ class Tie:
     """The share of variance that the two have in common."""
 
 
-@dataclass(frozen=True)
 class _Covariances:
     """Of terms with label terms, scaled so that noise has unit variance."""
 
-    pooled: Floats
-    changes: Floats
-    """For each environment, with what one regression for all of them leaves of the label."""
-
-    @classmethod
-    def of(cls, terms: Floats, label: Floats, environments: Environments) -> "_Covariances":
+    def __init__(self, terms: Floats, label: Floats, environments: Environments) -> None:
         """Both sides are centred within environments, and white."""
         slopes = terms.T @ label / len(terms)
+        self.pooled = slopes * np.sqrt(len(terms))
+        # For each environment, with what one regression for all of them leaves of the label.
         pairs = zip(environments.split(terms), environments.split(label), strict=True)
-        changes = [(x.T @ y - (x.T @ x) @ slopes) / np.sqrt(len(x)) for x, y in pairs]
-        return cls(slopes * np.sqrt(len(terms)), np.array(changes))
-
-    @cached_property
-    def telling(self) -> Floats:
-        """The changes if they rival what environments share, else what they share."""
+        changes = np.array([(x.T @ y - (x.T @ x) @ slopes) / np.sqrt(len(x)) for x, y in pairs])
         # Far past chance, since a direction picked from noise would pass the tests that follow.
-        real = _energy(self.changes) > 6 * np.sqrt(2 * self.changes.size)
-        differ = real and _energy(self.changes) > _energy(self.pooled) / 2
-        return self.changes if differ else self.pooled[None]
+        real = _excess(changes) > 6 * np.sqrt(2 * changes.size)
+        differ = real and _excess(changes) > _excess(self.pooled) / 2
+        self.informative = changes if differ else self.pooled[None]
+        """The changes if they rival what environments share, else what they share."""
 
     @property
     def evidence(self) -> float:
         """The evidence, beyond chance, along the best scale of the label."""
-        whole = (
-            np.concatenate([self.pooled[None], self.telling])
-            if len(self.telling) > 1
-            else self.telling
-        )
-        return _energy(whole @ self.leading(axis=2))
+        whole = self.informative
+        if len(whole) > 1:
+            whole = np.concatenate([self.pooled[None], whole])
+        return _excess(whole @ self.leading(axis=2))
 
     def is_real(self) -> bool:
-        return len(self.telling) > 1 or chdtrc(self.pooled.size, (self.pooled**2).sum()) < _ALPHA
+        differ = len(self.informative) > 1
+        return differ or chdtrc(self.pooled.size, (self.pooled**2).sum()) < _ALPHA
 
     def leading(self, axis: int) -> Floats:
         """The best direction among the terms (axis 1), or among the label terms (axis 2)."""
-        flat = np.moveaxis(self.telling, axis, 0).reshape(self.telling.shape[axis], -1)
+        flat = np.moveaxis(self.informative, axis, 0).reshape(self.informative.shape[axis], -1)
         return np.asarray(np.linalg.eigh(flat @ flat.T)[1][:, -1])
 
 
@@ -90,9 +80,9 @@ def _tie(sample: Sample, column: int, label: Floats, label_to_white: Floats) -> 
     if to_white.size == 0 or label.size == 0:
         return None
     terms = centred @ to_white
-    curved = _Covariances.of(terms, label, environments)
+    curved = _Covariances(terms, label, environments)
     first = centred[:, :1] / (centred[:, 0].std() or 1.0)
-    straight = _Covariances.of(first, label, environments)
+    straight = _Covariances(first, label, environments)
     is_number = column not in sample.categorical
     linear = is_number and straight.evidence > _LINEAR_SHARE * curved.evidence
     chosen = straight if linear else curved
@@ -108,7 +98,7 @@ def _tie(sample: Sample, column: int, label: Floats, label_to_white: Floats) -> 
     else:
         white_target = environments.centre(target)[:, None]
         white_target /= white_target.std() or 1.0
-        direction = _Covariances.of(terms, white_target, environments).leading(axis=1)
+        direction = _Covariances(terms, white_target, environments).leading(axis=1)
         score, known = basis @ (to_white @ direction), np.ones(len(sample), dtype=bool)
     score = np.where(known, (score - score[known].mean()) / (score[known].std() or 1.0), 0.0)
     return Tie(column, score, known, target, sides, min(strength, 1.0))
@@ -119,6 +109,6 @@ def scores_of(ties: list[Tie], rows: int) -> Floats:
     return np.array([tie.score for tie in ties]).reshape(len(ties), rows).T
 
 
-def _energy(covariances: Floats) -> float:
+def _excess(covariances: Floats) -> float:
     """The sum of squares, less what noise alone would give."""
     return float((covariances**2).sum() - covariances.size)
