@@ -14,13 +14,13 @@ import pandas as pd
 
 from benchmarks import simulated_votes
 from benchmarks.output import print_table
-from benchmarks.simulated_graphs import random_dag, simulate
+from benchmarks.simulated_graphs import adjacency_from_marks, random_dag, simulate
 from comnivore import fuse_graphs
 from comnivore.causal.discover import DEFAULT_VOTERS, fuse_table_votes
 from comnivore.causal.fusion.fuse import fuse
-from comnivore.voters.ballot import cast_votes
-from comnivore.voters.graph import adjacency_from_marks, equivalence_class
+from comnivore.voters.graph import equivalence_class
 from comnivore.voters.registry import GRAPH_VOTERS
+from comnivore.voters.voting import collect_votes
 
 # Each panel's last voter is its poorest.
 PANELS = {
@@ -80,7 +80,7 @@ def on_simulated_votes(repeats):
 
 
 def graphs_from(votes, names):
-    alone = {vote.voter: fuse([vote], len(names)).adjacency for vote in votes}
+    alone = {vote.voter: fuse([vote], names).adjacency for vote in votes}
     default = [vote for vote in votes if vote.voter in DEFAULT_VOTERS]
     return {
         "`discover`: V on its five voters": fuse_table_votes(default, names).adjacency,
@@ -88,7 +88,7 @@ def graphs_from(votes, names):
         "G on all nine": fuse_table_votes(votes, names, "g").adjacency,
         "V, voters unnamed": fuse_graphs(alone.values(), fusion="v").adjacency,
         "G, voters unnamed": fuse_graphs(alone.values(), fusion="g").adjacency,
-        "the paper's reciprocal rule": fuse(votes, len(names), "reciprocal").adjacency,
+        "the paper's reciprocal rule": fuse(votes, names, "reciprocal").adjacency,
         "majority of all nine": np.mean(list(alone.values()), axis=0) > 0.5,
         "majority of the five": np.mean([alone[name] for name in DEFAULT_VOTERS], axis=0) > 0.5,
         "Snorkel on all nine": snorkel(list(alone.values())),
@@ -102,10 +102,10 @@ def on_real_voters(repeats):
         drawn = simulate(
             size, length, degree=degree, linear=linear, gaussian=gaussian, hidden=hidden, seed=seed
         )
-        ballot = cast_votes(drawn.frame, GRAPH_VOTERS)
+        votes = collect_votes(drawn.frame, GRAPH_VOTERS)
         same_class = adjacency_from_marks(equivalence_class(drawn.adjacency))
         kind = ("linear" if linear else "non-linear") + (", hidden causes" if hidden else "")
-        for method, graph in graphs_from(ballot.votes, ballot.names).items():
+        for method, graph in graphs_from(votes, tuple(drawn.frame)).items():
             wrong = errors(graph, drawn.adjacency)
             in_class = errors(graph, same_class)
             rows.append({"": method, "all": wrong, kind: wrong, "all, against the CPDAG": in_class})
@@ -125,10 +125,10 @@ def on_sachs(folder):
     methods |= {name: ([name], "v") for name in GRAPH_VOTERS}
     for title, environments in ("all cells pooled", None), ("by condition", cells["condition"]):
         rows = []
-        ballot = cast_votes(proteins, GRAPH_VOTERS, environments=environments)
+        votes = collect_votes(proteins, GRAPH_VOTERS, environments=environments)
         for method, (voters, fusion) in methods.items():
-            votes = [vote for vote in ballot.votes if vote.voter in voters]
-            found = fuse_table_votes(votes, ballot.names, fusion).adjacency
+            chosen = [vote for vote in votes if vote.voter in voters]
+            found = fuse_table_votes(chosen, tuple(proteins), fusion).adjacency == 1
             links = np.triu(found | found.T)
             rows.append(
                 {

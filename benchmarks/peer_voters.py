@@ -14,7 +14,7 @@ from comnivore.voters.graph import equivalence_class, marks_from_adjacency
 from comnivore.voters.notears import Notears
 from comnivore.voters.notears_mlp import NotearsMLP
 from comnivore.voters.pc import PC
-from comnivore.voters.voter import GraphVoter
+from comnivore.voters.registry import GraphVoter
 
 _TEST = {"alpha": 0.05, "min_effect": 0}
 _BIC = {"score_func": "local_score_BIC"}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from comnivore.voters.graph import adjacency_from_marks
+from comnivore.voters.vote import Mark
 
 _SHAPES = (
     lambda x: 1.5 * np.tanh(1.5 * x),
@@ -73,6 +73,11 @@ def dense_table(size, rows, seed=0):
     values = factors @ rng.normal(size=(factors.shape[1], size)) + rng.normal(size=(rows, size))
     values[:, -1] = values[:, -1] > 0
     return pd.DataFrame(values, columns=[f"x{node}" for node in range(size)])
+
+
+def adjacency_from_marks(marks):
+    """[i, j] is true where the edge may run from i to j: there is no arrowhead at i."""
+    return (marks != Mark.NONE) & (marks.T != Mark.ARROW)
 
 
 def pair_errors(marks, true_marks):

@@ -42,7 +42,7 @@ def reliability_errors(environments, seed):
     rates = np.column_stack([1 - ERROR_RATES * (1 - ERROR_RATES), (1 - ERROR_RATES) ** 2])
     errors = {}
     for fusion in FUSERS:
-        voters = fuse(votes, len(truth), fusion).voters
+        voters = fuse(votes, [f"x{i}" for i in range(len(truth))], fusion).voters
         errors[fusion] = np.abs([(v.sensitivity, v.specificity) for v in voters] - rates).mean()
     return errors
 

@@ -22,8 +22,8 @@ from benchmarks.output import print_table
 from benchmarks.peer_voters import MATCHES
 from benchmarks.simulated_graphs import dense_table, pair_errors, simulate
 from comnivore.causal.discover import discover
-from comnivore.voters.ballot import cast_votes
 from comnivore.voters.graph import equivalence_class, marks_from_adjacency
+from comnivore.voters.voting import collect_votes
 
 ROWS = 5000
 REPEAT_FOR_SECONDS = 0.5
@@ -102,7 +102,7 @@ def compare_once(name, size, seed):
     match, linear = MATCHES[name], name != "notears-mlp"
     simulation = simulate(size, 2000, linear=linear, seed=seed)
     truth = (equivalence_class if linear else marks_from_adjacency)(simulation.adjacency)
-    ours = cast_votes(simulation.frame, [match.voter]).votes[0].marks
+    ours = collect_votes(simulation.frame, [match.voter])[0].marks
     theirs = match.peer(simulation.frame)
     return {
         "same edges, %": 100 * np.array_equal(ours != 0, theirs != 0),

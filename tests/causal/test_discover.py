@@ -7,15 +7,14 @@ import pyarrow as pa
 import pytest
 from scipy import sparse
 
-from benchmarks.simulated_graphs import simulate
+from benchmarks.simulated_graphs import adjacency_from_marks, simulate
 from benchmarks.simulated_tables import Sites
 from comnivore.causal.discover import discover
 from comnivore.causal.fusion.knowledge import Knowledge
 from comnivore.errors import InputError
-from comnivore.voters.ballot import cast_votes
-from comnivore.voters.graph import adjacency_from_marks
 from comnivore.voters.registry import GRAPH_VOTERS
 from comnivore.voters.vote import Vote
+from comnivore.voters.voting import collect_votes
 
 VERDICTS = {
     "genes": "undecided",
@@ -61,7 +60,7 @@ def test_names_values_and_arrays_are_the_same_to_it(clinic):
 @pytest.mark.parametrize("voter", ["pc", "ges"])
 def test_one_voter_s_graph_is_returned_unchanged(voter):
     table = simulate(12, 500, degree=3).frame
-    (vote,) = cast_votes(table, [voter]).votes
+    (vote,) = collect_votes(table, [voter])
     assert np.array_equal(discover(table, voters=voter).adjacency, adjacency_from_marks(vote.marks))
 
 

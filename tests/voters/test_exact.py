@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 
 from benchmarks.simulated_graphs import simulate
-from comnivore.voters.ballot import cast_votes
 from comnivore.voters.exact import ExactSearch
 from comnivore.voters.graph import as_sets, equivalence_class, members
+from comnivore.voters.voting import collect_votes
 
 
 def bic(frame, node, parents):
@@ -33,5 +33,5 @@ def test_the_search_equals_brute_force(all_dags, size, categorical):
         )
         best = dags[scores[np.arange(size), parent_sets].sum(axis=1).argmin()]
 
-        [vote] = cast_votes(frame, [ExactSearch(min_effect=0)]).votes
+        [vote] = collect_votes(frame, [ExactSearch(min_effect=0)])
         assert (vote.marks == equivalence_class(best)).all()

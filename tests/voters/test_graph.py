@@ -4,9 +4,9 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchmarks.simulated_graphs import adjacency_from_marks
 from comnivore.voters.graph import (
     PartialGraph,
-    adjacency_from_marks,
     as_matrix,
     as_sets,
     equivalence_class,
@@ -38,7 +38,7 @@ def test_marks_stand_at_the_end_of_the_second_node():
 
 def test_the_rules_close_no_cycle_where_no_dag_fits():
     ring = np.roll(np.eye(5, dtype=bool), 1, axis=1)
-    graph = PartialGraph.undirected(ring | ring.T)
+    graph = PartialGraph(ring | ring.T)
     graph.direct(0, 1)
     graph.apply_meek_rules()
 

@@ -4,11 +4,11 @@ import pytest
 
 from benchmarks.peer_voters import MATCHES
 from benchmarks.simulated_graphs import simulate
-from comnivore.voters.ballot import cast_votes
+from comnivore.voters.voting import collect_votes
 
 
 def both(name, frame):
-    return cast_votes(frame, [MATCHES[name].voter]).votes[0].marks, MATCHES[name].peer(frame)
+    return collect_votes(frame, [MATCHES[name].voter])[0].marks, MATCHES[name].peer(frame)
 
 
 @pytest.mark.parametrize("name", ["ges", "exact"])

@@ -7,17 +7,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks.simulated_graphs import dense_table, simulate
-from comnivore.voters.ballot import cast_votes
-from comnivore.voters.graph import adjacency_from_marks
+from benchmarks.simulated_graphs import adjacency_from_marks, dense_table, simulate
 from comnivore.voters.registry import GRAPH_VOTERS
 from comnivore.voters.vote import Mark
+from comnivore.voters.voting import collect_votes
 
 pytestmark = pytest.mark.parametrize("voter", GRAPH_VOTERS)
 
 
 def marks_of(frame, voter):
-    [vote] = cast_votes(frame, [voter]).votes
+    [vote] = collect_votes(frame, [voter])
     return pd.DataFrame(vote.marks, frame.columns, frame.columns)
 
 
@@ -74,7 +73,7 @@ def test_constant_and_empty_columns_get_no_edge_and_change_nothing(voter):
     rounding = np.resize([0.1 + 0.2, 0.3], 800)
     frame = mixed_table().assign(zero=0, tenth=0.1, rounding=rounding, word="same", empty=np.nan)
 
-    [vote] = cast_votes(frame, [voter]).votes
+    [vote] = collect_votes(frame, [voter])
 
     assert (vote.marks == np.pad(mixed_marks(voter), (0, 5))).all()
     assert (vote.covers == np.pad(np.ones((7, 7), dtype=bool), (0, 5))).all()

@@ -8,17 +8,17 @@ from typing import Any
 import numpy as np
 
 from comnivore.arrays import Bools
-from comnivore.causal.fusion.fuse import DEFAULT_FUSION, Fused, Fusion, check_fusion, fuse
+from comnivore.causal.fusion.fuse import DEFAULT_FUSION, Fusion, check_fusion, fuse
 from comnivore.causal.fusion.knowledge import Knowledge, check_knowledge
 from comnivore.causal.result import Discovery, Verdict
 from comnivore.causal.screening import Screening, screen
 from comnivore.causal.variables import Variables, gather_variables
-from comnivore.causal.verdicts import VerdictMaker, collect_claims
+from comnivore.causal.verdicts import GraphVerdicts, collect_claims
 from comnivore.errors import InputError
 from comnivore.limits import check_limit
-from comnivore.voters.ballot import cast_votes
 from comnivore.voters.registry import GRAPH_VOTERS, INVARIANCE_VOTERS
 from comnivore.voters.vote import Vote
+from comnivore.voters.voting import collect_votes
 
 DEFAULT_VOTERS = ("pc", "fci", "ges", "iamb", "exact")
 MOST_NODES = 500
@@ -42,7 +42,7 @@ def discover(
     `table` is a data frame or an array of shape (n, d). `label`, `environments` and `nuisance`
     each name a column or give one value a row; there may be several nuisances. With a label
     every feature gets a verdict. A voter is a name, "all", a function from a data frame to a
-    graph, or a `Vote` that is already cast.
+    graph, or a `Vote` that is already given.
 
     >>> import pandas as pd
     >>> rain, hose, noise = np.random.default_rng(0).normal(size=(3, 500))
@@ -56,22 +56,18 @@ def discover(
     screening = _screen(variables, knowledge, seed)
     names = tuple(compress(variables.names, screening.kept))
     votes = _vote(variables, screening.kept, voters, seed)
-    fused = fuse_table_votes(votes, names, fusion, knowledge, seed)
     untested = _untested(votes, names)
-    result = Discovery.of(fused, names, votes, notes=_notes(untested, screening.kept))
+    graph = fuse_table_votes(votes, names, fusion, knowledge, seed)
+    graph = replace(graph, notes=_notes(untested, screening.kept))
     if variables.label is None:
-        if not fused.voters:
-            reasons = "; ".join(f"{voter}: {why}" for voter, why in result.abstentions.items())
+        if not graph.voters:
+            reasons = "; ".join(f"{voter}: {why}" for voter, why in graph.abstentions.items())
             raise InputError(f"No voter could give a graph ({reasons}).")
-        return result
-    maker = VerdictMaker(fused, votes, names, variables.label, variables.nuisances, knowledge)
-    return replace(
-        result.among(variables.names),
-        label=variables.label,
-        nuisances=variables.nuisances,
-        features=tuple(_verdicts(maker, variables, screening, untested)),
-        claims=collect_claims(votes, names, variables.label),
-    )
+        return graph
+    claims = collect_claims(votes, names, variables.label)
+    graph = replace(graph, label=variables.label, nuisances=variables.nuisances, claims=claims)
+    features = _verdicts(GraphVerdicts(graph, votes, knowledge), variables, screening, untested)
+    return replace(graph.among(variables.names), features=tuple(features))
 
 
 def fuse_table_votes(
@@ -80,15 +76,20 @@ def fuse_table_votes(
     fusion: Fusion = DEFAULT_FUSION,
     knowledge: Knowledge | None = None,
     seed: int = 0,
-) -> Fused:
+) -> Discovery:
     """Fusion, told two things about voters on one table that their agreement cannot reveal.
 
     They read the same rows, so they are often wrong together and less sure than they look. And
     the other searches share their errors of direction, which exact search escapes.
     """
-    known = None if knowledge is None else knowledge.matrices(names)
     return fuse(
-        votes, len(names), fusion, known=known, arbiter="exact", temperature=_TEMPERATURE, seed=seed
+        votes,
+        names,
+        fusion,
+        knowledge=knowledge,
+        directions_from="exact",
+        temperature=_TEMPERATURE,
+        seed=seed,
     )
 
 
@@ -104,14 +105,14 @@ def _screen(variables: Variables, knowledge: Knowledge | None, seed: int) -> Scr
 
 def _vote(variables: Variables, kept: Bools, voters: Sequence[Any] | None, seed: int) -> list[Vote]:
     voters = _choose_voters(voters, variables)
-    ballot = cast_votes(
+    votes = collect_votes(
         variables.frame if kept.all() else variables.frame.loc[:, kept],
         [voter for voter in voters if not isinstance(voter, Vote)],
         environments=variables.environments,
         label=variables.label,
         seed=seed,
     )
-    return ballot.votes + [_cut_down(voter, kept) for voter in voters if isinstance(voter, Vote)]
+    return votes + [_cut_down(voter, kept) for voter in voters if isinstance(voter, Vote)]
 
 
 def _choose_voters(voters: Any, variables: Variables) -> list[Any]:
@@ -122,9 +123,8 @@ def _choose_voters(voters: Any, variables: Variables) -> list[Any]:
         return [*DEFAULT_VOTERS, *invariance]
     chosen: list[Any] = []
     for voter in voters if isinstance(voters, list | tuple | set) else [voters]:
-        chosen += (
-            GRAPH_VOTERS + invariance if isinstance(voter, str) and voter == "all" else [voter]
-        )
+        is_all = isinstance(voter, str) and voter == "all"
+        chosen += GRAPH_VOTERS + invariance if is_all else [voter]
     if not chosen:
         raise InputError("The list of voters is empty.")
     return sorted(chosen, key=str) if isinstance(voters, set) else chosen
@@ -152,7 +152,7 @@ def _untested(votes: Sequence[Vote], names: Sequence[str]) -> list[str]:
 
 
 def _verdicts(
-    maker: VerdictMaker, variables: Variables, screening: Screening, untested: Sequence[str]
+    graph: GraphVerdicts, variables: Variables, screening: Screening, untested: Sequence[str]
 ) -> Iterator[Verdict]:
     """The graph's verdicts, except where the lack of an edge proves nothing."""
     nodes = np.cumsum(screening.kept) - 1
@@ -162,14 +162,14 @@ def _verdicts(
         if name == variables.label or name in variables.nuisances:
             continue
         unrelated = Verdict(name, "unrelated", 1 - related, "Screening found no tie to the label.")
-        verdict = maker.verdict(node) if kept else unrelated
+        verdict = graph.verdict(node) if kept else unrelated
         if verdict.verdict != "unrelated":
             yield verdict
         elif name in untested and variables.frame[name].nunique() < 2:
             yield Verdict(name, "unrelated", 1.0, "It never varies.")
         elif name in untested or variables.label in untested:
             yield Verdict(name, "undecided", 0.5, "No voter could test it.")
-        elif related > 0.5 and not (kept and maker.explains(node)):
+        elif related > 0.5 and not (kept and graph.explains(node)):
             why = "the graph does not show how" if kept else "stronger columns filled the graph"
             yield Verdict(name, "undecided", related, f"It goes with the label, but {why}.")
         else:

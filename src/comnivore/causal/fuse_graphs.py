@@ -8,7 +8,7 @@ from typing import Any
 from comnivore.causal.fusion.fuse import DEFAULT_FUSION, Fusion, fuse
 from comnivore.causal.fusion.knowledge import Knowledge, check_knowledge
 from comnivore.causal.result import Discovery
-from comnivore.causal.verdicts import VerdictMaker, collect_claims
+from comnivore.causal.verdicts import GraphVerdicts, collect_claims
 from comnivore.errors import InputError
 from comnivore.voters.foreign import Graph, read_graph
 
@@ -43,17 +43,15 @@ def fuse_graphs(
     nodes = _node_names(list(read.values())) if names is None else tuple(map(str, names))
     votes = [graph.as_vote(voter, nodes) for voter, graph in read.items()]
     check_knowledge(knowledge, nodes)
-    known = None if knowledge is None else knowledge.matrices(nodes)
-    fused = fuse(votes, len(nodes), fusion, known=known, seed=seed)
-    result = Discovery.of(fused, nodes, votes)
+    result = fuse(votes, nodes, fusion, knowledge=knowledge, seed=seed)
     if label is None:
         return result
     if (label := str(label)) not in nodes:
         raise InputError(f"The graphs have no node {label!r} to use as the label.")
-    maker = VerdictMaker(fused, votes, nodes, label, (), knowledge)
-    features = tuple(maker.verdict(i) for i, name in enumerate(nodes) if name != label)
-    claims = collect_claims(votes, nodes, label)
-    return replace(result, label=label, features=features, claims=claims)
+    result = replace(result, label=label, claims=collect_claims(votes, nodes, label))
+    verdicts = GraphVerdicts(result, votes, knowledge)
+    features = tuple(verdicts.verdict(i) for i, name in enumerate(nodes) if name != label)
+    return replace(result, features=features)
 
 
 def _node_names(graphs: Sequence[Graph]) -> tuple[str, ...]:

@@ -1,7 +1,7 @@
 """What `discover` and `fuse_graphs` return."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import astuple, dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, Literal
@@ -10,14 +10,12 @@ import numpy as np
 import pandas as pd
 
 from comnivore.arrays import Floats, Ints
-from comnivore.causal.fusion.fuse import Fused
 from comnivore.causal.fusion.reliability import Reliability
-from comnivore.voters.vote import Vote
 
 Role = Literal["cause", "stable effect", "shortcut", "unrelated", "undecided"]
 
 _EDGES_SHOWN = 20
-_TELLING = ("shortcut", "cause", "stable effect", "undecided", "unrelated")
+_ORDER = ("shortcut", "cause", "stable effect", "undecided", "unrelated")
 
 
 @dataclass(frozen=True)
@@ -54,25 +52,6 @@ class Discovery:
     """Why a voter gave no answer, by its name."""
     notes: tuple[str, ...] = ()
     """Plain sentences about columns that were set aside."""
-
-    @classmethod
-    def of(
-        cls,
-        fused: Fused,
-        names: tuple[str, ...],
-        votes: Sequence[Vote],
-        notes: tuple[str, ...] = (),
-    ) -> "Discovery":
-        """The graph alone, without verdicts."""
-        return cls(
-            names=names,
-            adjacency=fused.adjacency.astype(int),
-            edge_probability=fused.probability,
-            link_probability=fused.linked,
-            voters=fused.voters,
-            abstentions=_abstentions(votes),
-            notes=notes,
-        )
 
     def among(self, names: tuple[str, ...]) -> "Discovery":
         """The same graph on a wider list of variables; the new ones have no edges."""
@@ -118,7 +97,7 @@ class Discovery:
     def telling_first(self) -> pd.DataFrame:
         """The verdicts, with shortcuts first and unrelated features last."""
         verdicts = self.verdicts.sort_values("probability", ascending=False, kind="stable")
-        return verdicts.sort_values("verdict", key=lambda v: v.map(_TELLING.index), kind="stable")
+        return verdicts.sort_values("verdict", key=lambda v: v.map(_ORDER.index), kind="stable")
 
     def to_networkx(self) -> Any:
         """A `networkx.DiGraph`, in which an undirected edge runs both ways."""
@@ -178,19 +157,6 @@ class Discovery:
         from comnivore.pages.rendering import framed
 
         return framed(discovery_page(self))
-
-
-def _abstentions(votes: Sequence[Vote]) -> dict[str, str]:
-    """The environments are named only where a voter answered in some others."""
-    reasons = {}
-    for voter in dict.fromkeys(vote.voter for vote in votes if vote.abstention):
-        own = [vote for vote in votes if vote.voter == voter]
-        if len({vote.abstention for vote in own}) == 1:
-            reasons[voter] = str(own[0].abstention)
-        else:
-            parts = (f"in {vote.environment}, {vote.abstention}" for vote in own if vote.abstention)
-            reasons[voter] = "; ".join(parts)
-    return reasons
 
 
 def _frame(kind: Any, rows: tuple[Any, ...]) -> pd.DataFrame:

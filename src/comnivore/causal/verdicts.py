@@ -5,11 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from comnivore.arrays import Bools, Floats, Ints
-from comnivore.causal.fusion.fuse import Fused
+from comnivore.arrays import Floats, Ints
 from comnivore.causal.fusion.knowledge import Knowledge
-from comnivore.causal.fusion.tally import SILENT, count_votes, pairs
-from comnivore.causal.result import Verdict
+from comnivore.causal.fusion.tally import SILENT, count_votes
+from comnivore.causal.result import Discovery, Verdict
 from comnivore.voters.vote import Vote
 
 
@@ -22,34 +21,27 @@ class _Paths:
     previous: Ints
 
 
-class VerdictMaker:
-    """Gives a verdict on any feature of one fused graph."""
+class GraphVerdicts:
+    """The verdict on any feature of one fused graph that has a label."""
 
     def __init__(
-        self,
-        fused: Fused,
-        votes: Sequence[Vote],
-        names: Sequence[str],
-        label: str,
-        nuisances: Sequence[str],
-        knowledge: Knowledge | None,
+        self, graph: Discovery, votes: Sequence[Vote], knowledge: Knowledge | None
     ) -> None:
-        self._names, self._label = names, names.index(label)
+        names, edges, linked = graph.names, graph.adjacency, graph.link_probability
+        self._names, self._label = names, names.index(graph.label)
         self._trusted, self._distrusted = (knowledge or Knowledge()).features(names)
-        self._linked = fused.linked
+        self._linked, self._arrows = linked, edges > edges.T
         self._moves = _share_that_moves(votes, len(names))
-        self._has_nuisance = bool(nuisances)
-        edges = fused.adjacency
-        self._arrows: Bools = edges & ~edges.T
-        directed = np.where(self._arrows, np.maximum(fused.linked - fused.probability.T, 1e-6), 0)
-        either = np.where(edges, np.maximum(fused.linked, 1e-6), 0)
+        self._has_nuisance = bool(graph.nuisances)
+        directed = np.where(self._arrows, np.maximum(linked - graph.edge_probability.T, 1e-6), 0)
+        either = np.where(edges, np.maximum(linked, 1e-6), 0)
         self._causes = _follow(directed.T, [self._label])
         self._effects = _follow(directed, [self._label])
         self._maybe_causes = _follow(either.T, [self._label])
         self._maybe_effects = _follow(either, [self._label])
         self._relatives = _follow(either, np.flatnonzero(self._maybe_causes.probability).tolist())
         # A nuisance is often measured from the features, so its own edges count either way.
-        starts = [names.index(name) for name in nuisances]
+        starts = [names.index(name) for name in graph.nuisances]
         directed[starts] = np.maximum(either, either.T)[starts]
         directed[:, self._label] = 0
         self._from_nuisance = _follow(directed, starts)
@@ -121,7 +113,7 @@ def collect_claims(
 ) -> dict[str, dict[str, str]]:
     """What each voter says of each variable and the label, in most environments."""
     tally = count_votes(votes, len(names))
-    first, second = pairs(len(names))
+    first, second = np.triu_indices(len(names), 1)
     target = names.index(label)
     claims: dict[str, dict[str, str]] = {voter: {} for voter in tally.voters}
     for pair in np.flatnonzero((first == target) | (second == target)):

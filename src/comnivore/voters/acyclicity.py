@@ -4,14 +4,19 @@ import numpy as np
 from scipy.linalg import expm
 
 from comnivore.arrays import Bools, Floats
+from comnivore.voters.budget import require_at_most, require_more_rows_than_columns
 from comnivore.voters.correlations import Correlations
 from comnivore.voters.graph import as_matrix, reachable
+
+_MOST_COLUMNS = 64
 
 
 class Acyclicity:
     """Reads squared weights between columns, [i, j] from i to j, as a graph between nodes."""
 
     def __init__(self, correlations: Correlations) -> None:
+        require_at_most(_MOST_COLUMNS, len(correlations.matrix), "columns")
+        require_more_rows_than_columns(correlations)
         self._member = np.repeat(np.eye(correlations.size), correlations.widths, axis=0)
         self.allowed: Bools = self._member @ self._member.T == 0
         """The pairs of columns that belong to different nodes."""

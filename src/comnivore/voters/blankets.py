@@ -20,9 +20,7 @@ class _BlanketVoter(IndependenceSettings, ABC):
             inside[target, self.blanket(test, target)] = True
         # Nodes in each other's blanket are adjacent or share a child. Cutting the second kind
         # of edge finds every collider.
-        skeleton = Skeleton(inside & inside.T)
-        skeleton.thin(test)
-        return skeleton.orient()
+        return Skeleton.find(test, inside & inside.T).orient()
 
     @abstractmethod
     def blanket(self, test: IndependenceTest, target: int) -> list[int]:

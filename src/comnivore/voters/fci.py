@@ -24,11 +24,9 @@ class FCI(IndependenceSettings):
     name: str = "fci"
 
     def search(self, nodes: Nodes) -> Marks:
-        test = IndependenceTest(nodes.correlations, self)
-        skeleton = Skeleton.complete(test.size)
-        skeleton.thin(test)
-        _DistantSearch(skeleton, test).run()
-        skeleton.confirm_colliders(test)
+        skeleton = Skeleton.find(IndependenceTest(nodes.correlations, self))
+        _DistantSearch(skeleton).run()
+        skeleton.confirm_colliders()
         return orient_ancestral(skeleton)
 
 
@@ -39,10 +37,10 @@ class _DistantSearch:
     among the sets made of some neighbours and, recursively, the separators of all pairs within.
     """
 
-    def __init__(self, skeleton: Skeleton, test: IndependenceTest) -> None:
-        self._skeleton, self._test = skeleton, test
+    def __init__(self, skeleton: Skeleton) -> None:
+        self._skeleton, self._test = skeleton, skeleton.test
         self._adjacent = as_sets(skeleton.edges)
-        self._separator = [[0] * test.size for _ in range(test.size)]
+        self._separator = [[0] * self._test.size for _ in range(self._test.size)]
         for (x, y), (_, nodes) in skeleton.separators.items():
             self._separator[x][y] = self._separator[y][x] = nodes
         self._closures: dict[int, int] = {}

@@ -1,6 +1,6 @@
 """Other libraries' graphs as votes. None of those libraries is imported."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -29,7 +29,7 @@ class Graph:
     marks: Marks
     known: Bools
     """The pairs that it speaks about."""
-    names: tuple[str, ...] | None = None
+    names: tuple[str, ...] | None
 
     @property
     def numbered(self) -> bool:
@@ -63,10 +63,10 @@ def read_graph(graph: Any, subject: str) -> Graph:
     if hasattr(graph, "is_directed"):
         import networkx as nx
 
-        return _named(_read_matrix(nx.to_numpy_array(graph, weight=None) > 0, subject), graph)
+        return _read_matrix(nx.to_numpy_array(graph, weight=None) > 0, graph.nodes, subject)
     if isinstance(graph, pd.DataFrame) and {*graph.index} == {*graph.columns}:
         graph = graph.loc[graph.columns]
-    return _named(_read_matrix(graph, subject), getattr(graph, "columns", None))
+    return _read_matrix(graph, getattr(graph, "columns", None), subject)
 
 
 def _unwrap(result: Any) -> Any:
@@ -91,16 +91,12 @@ def _unwrap(result: Any) -> Any:
 def _from_causal_learn(graph: Any) -> Graph:
     """Its `graph[i, j]` is the mark at i's end, and unnamed nodes are X1, X2 and so on."""
     marks = np.vectorize(_ENDPOINTS.get, otypes=[np.int8])(graph.graph.T)
-    names = graph.get_node_names()
-    unnamed = names == [f"X{i + 1}" for i in range(len(names))]
-    return _named(Graph(marks, np.ones(marks.shape, dtype=bool)), None if unnamed else names)
+    names = tuple(map(str, graph.get_node_names()))
+    unnamed = names == tuple(f"X{i + 1}" for i in range(len(names)))
+    return Graph(marks, np.ones(marks.shape, dtype=bool), None if unnamed else names)
 
 
-def _named(graph: Graph, names: Any) -> Graph:
-    return graph if names is None else replace(graph, names=tuple(map(str, names)))
-
-
-def _read_matrix(given: Any, subject: str) -> Graph:
+def _read_matrix(given: Any, nodes: Any, subject: str) -> Graph:
     matrix = np.asarray(given.toarray() if hasattr(given, "toarray") else given)
     if matrix.ndim != 2 or len(matrix) != len(matrix.T) or matrix.dtype.kind not in "biuf":
         found = f"{type(given).__name__} of shape {matrix.shape}"
@@ -111,4 +107,5 @@ def _read_matrix(given: Any, subject: str) -> Graph:
             f"{subject} holds {value}, but an adjacency matrix holds only 0 and 1. Pass "
             "`weights != 0` for weights, and causal-learn's result itself for its end marks."
         )
-    return Graph(marks_from_adjacency((matrix == 1) & known), known)
+    names = None if nodes is None else tuple(map(str, nodes))
+    return Graph(marks_from_adjacency((matrix == 1) & known), known, names)

@@ -43,7 +43,7 @@ class GES(ScoreSettings):
 class _Search:
     def __init__(self, correlations: Correlations, settings: GES) -> None:
         self.size = correlations.size
-        self.graph = PartialGraph.undirected(np.zeros((self.size, self.size), dtype=bool))
+        self.graph = PartialGraph(np.zeros((self.size, self.size), dtype=bool))
         self._correlations = correlations
         self._prices = settings.edge_prices(correlations)
         self._budget = Budget(settings.max_scores, "local scores")

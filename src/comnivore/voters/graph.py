@@ -1,6 +1,5 @@
 """Partially directed graphs and the rules that orient them. Sets of nodes are integers' bits."""
 
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
@@ -55,31 +54,21 @@ def marks_from_adjacency(adjacency: Any) -> Marks:
     return np.where(edges & ~edges.T, Mark.ARROW, Mark.TAIL * edges.T).astype(np.int8)
 
 
-def adjacency_from_marks(marks: Marks) -> Bools:
-    """[i, j] is true where the edge may run from i to j: there is no arrowhead at i."""
-    return np.asarray((marks != Mark.NONE) & (marks.T != Mark.ARROW))
-
-
 def equivalence_class(dag: Any) -> Marks:
     """The marks of the CPDAG of the DAG with this adjacency matrix."""
     edges = np.asarray(dag, dtype=bool)
-    graph = PartialGraph.undirected(edges | edges.T)
+    graph = PartialGraph(edges | edges.T)
     graph.parents, graph.children = as_sets(edges.T), as_sets(edges)
     graph.complete()
     return graph.marks()
 
 
-@dataclass
 class PartialGraph:
-    """Directed and undirected edges, with no directed cycle."""
+    """Directed and undirected edges, with no directed cycle. All start as undirected."""
 
-    adjacent: list[int]
-    parents: list[int]
-    children: list[int]
-
-    @classmethod
-    def undirected(cls, skeleton: Bools) -> "PartialGraph":
-        return cls(as_sets(skeleton), [0] * len(skeleton), [0] * len(skeleton))
+    def __init__(self, skeleton: Bools) -> None:
+        self.adjacent = as_sets(skeleton)
+        self.parents, self.children = [0] * len(skeleton), [0] * len(skeleton)
 
     def marks(self) -> Marks:
         return marks_from_adjacency(as_matrix(self.onward()))

@@ -117,20 +117,20 @@ def separate(
     shared_rows: Floats,
     limits: tuple[float, float, float],
     pairs: Ints,
-    pools: Bools,
+    candidates: Bools,
     size: int,
     scratch: Ints,
     work: Floats,
     weakest: Floats,
     separators: Ints,
 ) -> None:
-    """For each pair, try all sets of `size` nodes from its pool, and record the best separator."""
-    nodes, columns, pool, chosen = scratch[0], scratch[1], scratch[2], scratch[3]
+    """For each pair, try every set of `size` candidate nodes, and record the best separator."""
+    nodes, columns, usable, chosen = scratch[0], scratch[1], scratch[2], scratch[3]
     for pair in range(len(pairs)):
         count = 0
-        for node in range(pools.shape[1]):
-            if pools[pair, node]:
-                pool[count] = node
+        for node in range(candidates.shape[1]):
+            if candidates[pair, node]:
+                usable[count] = node
                 count += 1
         for place in range(size):
             chosen[place] = place
@@ -138,7 +138,7 @@ def separate(
         more = size <= count
         while more:
             for place in range(size):
-                nodes[place] = pool[chosen[place]]
+                nodes[place] = usable[chosen[place]]
             found = dependence(matrix, starts, shared_rows, limits, nodes, size + 2, columns, work)
             if found < weakest[pair]:
                 weakest[pair] = found

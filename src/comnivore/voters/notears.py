@@ -7,12 +7,11 @@ from scipy.optimize import Bounds, minimize
 
 from comnivore.arrays import Floats
 from comnivore.voters.acyclicity import Acyclicity
-from comnivore.voters.budget import Budget, require_at_most, require_more_rows_than_columns
+from comnivore.voters.budget import Budget
 from comnivore.voters.correlations import Nodes
 from comnivore.voters.graph import equivalence_class
 from comnivore.voters.vote import Marks
 
-_MOST_COLUMNS = 64
 _LARGEST_PENALTY = 1e16
 _TILT = 1e-3
 
@@ -33,12 +32,9 @@ class Notears:
     max_steps: int = 100_000
 
     def search(self, nodes: Nodes) -> Marks:
-        correlations = nodes.correlations
-        require_at_most(_MOST_COLUMNS, len(correlations.matrix), "columns")
-        require_more_rows_than_columns(correlations)
-        acyclicity = Acyclicity(correlations)
+        acyclicity = Acyclicity(nodes.correlations)
         # The optimiser would amplify the rounding errors that a change of units leaves.
-        weights = self._fit(correlations.matrix.round(6), acyclicity)
+        weights = self._fit(nodes.correlations.matrix.round(6), acyclicity)
         return equivalence_class(acyclicity.dag(weights**2, self.threshold))
 
     def _fit(self, matrix: Floats, acyclicity: Acyclicity) -> Floats:

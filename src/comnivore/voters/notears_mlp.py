@@ -6,13 +6,11 @@ import numpy as np
 
 from comnivore.arrays import Floats
 from comnivore.voters.acyclicity import Acyclicity
-from comnivore.voters.budget import require_at_most, require_more_rows_than_columns
 from comnivore.voters.correlations import Nodes
 from comnivore.voters.graph import marks_from_adjacency
 from comnivore.voters.kernels import kernel
 from comnivore.voters.vote import Marks
 
-_MOST_COLUMNS = 64
 _MOST_ROWS = 20_000
 _BATCH_ROWS = 128
 _FIRST_SPREAD = 0.3
@@ -34,11 +32,9 @@ class NotearsMLP:
     steps: int = 2000
 
     def search(self, nodes: Nodes) -> Marks:
-        require_at_most(_MOST_COLUMNS, len(nodes.correlations.matrix), "columns")
-        require_more_rows_than_columns(nodes.correlations)
+        acyclicity = Acyclicity(nodes.correlations)
         rows = _without_trace_of_units(nodes.sample(_MOST_ROWS))
         rng = np.random.default_rng(nodes.statistics.seed)
-        acyclicity = Acyclicity(nodes.correlations)
         networks = _Networks(acyclicity, self, rng)
         rates = np.geomspace(_FIRST_RATE, _LAST_RATE, self.steps)
         pulls = np.geomspace(_FIRST_PULL, _LAST_PULL, self.steps)

@@ -15,8 +15,6 @@ class PC(IndependenceSettings):
     name: str = "pc"
 
     def search(self, nodes: Nodes) -> Marks:
-        test = IndependenceTest(nodes.correlations, self)
-        skeleton = Skeleton.complete(test.size)
-        skeleton.thin(test)
-        skeleton.confirm_colliders(test)
+        skeleton = Skeleton.find(IndependenceTest(nodes.correlations, self))
+        skeleton.confirm_colliders()
         return skeleton.orient()

@@ -14,26 +14,26 @@ from comnivore.voters.vote import Marks
 class Skeleton:
     """An undirected graph, with the reason for each edge that a test has cut."""
 
+    test: IndependenceTest
     edges: Bools
     separators: dict[tuple[int, int], tuple[float, int]] = field(default_factory=dict)
     """For a pair, lower node first: the least dependence found, and the set that gave it."""
 
     @classmethod
-    def complete(cls, size: int) -> "Skeleton":
-        return cls(~np.eye(size, dtype=bool))
-
-    def thin(self, test: IndependenceTest) -> None:
-        """Cut each edge whose ends are independent given some neighbours of either.
+    def find(cls, test: IndependenceTest, edges: Bools | None = None) -> "Skeleton":
+        """Of `edges`, or of all, cut each whose ends are independent given neighbours of either.
 
         Small sets come first, and neighbours change only between sizes (Colombo and Maathuis,
         2014), so the order of the edges plays no part.
         """
+        skeleton = cls(test, ~np.eye(test.size, dtype=bool) if edges is None else edges)
         for size in range(test.max_given + 1):
-            pairs = np.argwhere(self.edges if size else np.triu(self.edges))
-            if size >= self.edges.sum(axis=1).max() or not self._separate(test, pairs, size):
-                return
+            pairs = np.argwhere(skeleton.edges if size else np.triu(skeleton.edges))
+            if size >= skeleton.edges.sum(axis=1).max() or not skeleton._separate(pairs, size):
+                break
+        return skeleton
 
-    def confirm_colliders(self, test: IndependenceTest) -> None:
+    def confirm_colliders(self) -> None:
         """Look for better separators of the pairs that imply a collider (Ramsey, 2016).
 
         A weak dependence through the middle node passes for none at first; a set that holds that
@@ -43,14 +43,14 @@ class Skeleton:
         if ends:
             largest = max(self.separators[pair][1].bit_count() for pair in ends)
             pairs = np.array(ends + [(y, x) for x, y in ends])
-            for size in range(1, min(largest + 1, test.max_given) + 1):
-                self._separate(test, pairs, size)
+            for size in range(1, min(largest + 1, self.test.max_given) + 1):
+                self._separate(pairs, size)
 
-    def _separate(self, test: IndependenceTest, pairs: Ints, size: int) -> bool:
+    def _separate(self, pairs: Ints, size: int) -> bool:
         """Try each pair against all sets of `size` neighbours of its first node, if affordable."""
-        pools = self.edges[pairs[:, 0]]
-        pools[np.arange(len(pairs)), pairs[:, 1]] = False
-        if (found := test.weakest(pairs, pools, size)) is None:
+        candidates = self.edges[pairs[:, 0]]
+        candidates[np.arange(len(pairs)), pairs[:, 1]] = False
+        if (found := self.test.weakest(pairs, candidates, size)) is None:
             return False
         weakest, given = found
         cut = weakest <= 0
@@ -76,7 +76,7 @@ class Skeleton:
 
     def orient(self) -> Marks:
         """The equivalence class. A collider that contradicts surer ones is passed over."""
-        graph = PartialGraph.undirected(self.edges)
+        graph = PartialGraph(self.edges)
         for x, middle, y in self.colliders():
             ends = 1 << x | 1 << y
             if ends & ~graph.parents[middle] and not graph.descendants(middle) & ends:

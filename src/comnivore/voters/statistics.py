@@ -67,10 +67,9 @@ class Statistics:
         """For each column, whether it takes more than one value in these rows."""
         return np.diag(self.covariance) > _NO_VARIANCE * (1 + self.mean**2)
 
-    def columns(self, *variables: int) -> Ints:
-        """The columns of `mean`, `covariance` and `sample` that hold `variables`."""
-        spans = (range(self.starts[v], self.starts[v + 1]) for v in variables)
-        return np.array([column for span in spans for column in span], dtype=np.intp)
+    def columns(self, variable: int) -> Ints:
+        """The columns of `mean`, `covariance` and `sample` that hold `variable`."""
+        return np.arange(self.starts[variable], self.starts[variable + 1])
 
     def encode(self, positions: Ints) -> Floats:
         """Rows of the table in the shared coding, with NaN in missing cells."""

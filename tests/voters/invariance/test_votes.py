@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 from scipy.special import expit
 
-from comnivore.voters.ballot import cast_votes
 from comnivore.voters.vote import Mark
+from comnivore.voters.voting import collect_votes
 
 SITE = pd.Series(np.repeat([0, 1, 2], 1000), name="site")
 
@@ -19,8 +19,8 @@ def table(classify=False, shift=1.0, own_shift=0.0):
 
 
 def vote(voter, frame):
-    (cast,) = cast_votes(frame, [voter], environments=SITE, label="label", seed=0).votes
-    return cast
+    (only,) = collect_votes(frame, [voter], environments=SITE, label="label", seed=0)
+    return only
 
 
 @pytest.mark.parametrize("classify", [True, False])

@@ -27,9 +27,9 @@ def heaviest_acyclic(gain: Floats, seed: int = 0) -> Bools:
     _, components = connected_components(arrows, connection="strong")
     for component in np.flatnonzero(np.bincount(components) > 1):
         block = np.ix_(*[np.flatnonzero(components == component)] * 2)
-        knot = gain[block]
-        order = best_order(knot) if len(knot) <= MOST_EXACT else annealed_order(knot, seed)
-        arrows[block] = _follows(order) & (knot > 0)
+        inner = gain[block]
+        order = best_order(inner) if len(inner) <= MOST_EXACT else annealed_order(inner, seed)
+        arrows[block] = _follows(order) & (inner > 0)
     return arrows
 
 

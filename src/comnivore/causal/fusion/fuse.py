@@ -1,7 +1,6 @@
 """Votes in, one graph out."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -9,6 +8,7 @@ from scipy.special import softmax
 
 from comnivore.arrays import Bools, Floats, Ints
 from comnivore.causal.fusion.acyclic import heaviest_acyclic
+from comnivore.causal.fusion.knowledge import Knowledge
 from comnivore.causal.fusion.label_model import label_model_weights
 from comnivore.causal.fusion.near_copies import find_families
 from comnivore.causal.fusion.reliability import Reliability, measure_reliability
@@ -23,9 +23,9 @@ from comnivore.causal.fusion.tally import (
     Weights,
     as_matrix,
     count_votes,
-    pairs,
 )
 from comnivore.causal.fusion.triplets import equal_weights, log_odds_weights, reciprocal_weights
+from comnivore.causal.result import Discovery
 from comnivore.errors import InputError
 from comnivore.voters.vote import Vote
 
@@ -41,22 +41,10 @@ _FUSERS: dict[str, Callable[[Tally, Ints], Weights]] = {
 _BASELINES = ("reciprocal", "majority")
 
 # These are differences of log probability.
-_ARBITERS_SAY = 8.0
+_SAY_ON_DIRECTION = 8.0
 _LEAST_LEAD_OF_AN_ARROW = 0.4
 _CERTAIN = 1e3
 _RULED_OUT = 1e7
-
-
-@dataclass(frozen=True)
-class Fused:
-    """One graph without a directed cycle, and the voters' reliabilities."""
-
-    adjacency: Bools
-    probability: Floats
-    """`[i, j]` is that of i -> j or i - j, the two ways for `adjacency[i, j]` to hold."""
-    linked: Floats
-    """Symmetric: the probability of an edge of any kind."""
-    voters: tuple[Reliability, ...]
 
 
 def check_fusion(fusion: str) -> None:
@@ -66,21 +54,22 @@ def check_fusion(fusion: str) -> None:
 
 def fuse(
     votes: Sequence[Vote],
-    size: int,
+    names: Sequence[str],
     fusion: Fusion = DEFAULT_FUSION,
     *,
-    known: tuple[Bools, Bools] | None = None,
-    arbiter: str | None = None,
+    knowledge: Knowledge | None = None,
+    directions_from: str | None = None,
     temperature: float = 1.0,
     seed: int = 0,
-) -> Fused:
-    """Fuse graphs on `size` variables.
+) -> Discovery:
+    """Fuse graphs on the variables `names` into one, without verdicts.
 
-    `known` holds the required and the forbidden arrows. The voter named `arbiter` has the main
-    say on the direction of an edge, but no more than others on whether there is one. A
-    `temperature` above 1 makes the probabilities less sure, and leaves the graph as it is.
+    The voter named by `directions_from` has the main say on the direction of an edge, but no more
+    than others on whether there is one. A `temperature` above 1 makes the probabilities less
+    sure, and leaves the graph as it is.
     """
     check_fusion(fusion)
+    size = len(names)
     tally = count_votes(votes, size)
     count, environments, pair_count = tally.claims.shape
     if count * environments < 2 or pair_count == 0:
@@ -92,25 +81,30 @@ def fuse(
         baseline = fusion in _BASELINES
         families = np.arange(count) if baseline else find_families(tally)
         weights = _FUSERS[fusion](tally, families)
-        scores = _scores(tally, weights, None if baseline else arbiter)
+        scores = _scores(tally, weights, None if baseline else directions_from)
         voters = measure_reliability(tally, weights, families)
     scores = _within_the_votes(scores, tally)
-    if known is not None:
-        scores -= _RULED_OUT * _ruled_out(*known)
+    if knowledge is not None:
+        scores -= _RULED_OUT * _ruled_out(*knowledge.matrices(names))
     belief = softmax(scores / temperature, axis=1)
-    linked = as_matrix(1 - belief[:, [ABSENT, ABSENT]], size)
-    probability = as_matrix(belief @ ENTRIES, size).clip(max=1)
-    return Fused(_best_graph(scores, size, seed), probability, linked, voters)
+    return Discovery(
+        names=tuple(names),
+        adjacency=_best_graph(scores, size, seed).astype(int),
+        edge_probability=as_matrix(belief @ ENTRIES, size).clip(max=1),
+        link_probability=as_matrix(1 - belief[:, [ABSENT, ABSENT]], size),
+        voters=voters,
+        abstentions=_abstentions(votes),
+    )
 
 
-def _scores(tally: Tally, weights: Weights, arbiter: str | None) -> Floats:
+def _scores(tally: Tally, weights: Weights, directions_from: str | None) -> Floats:
     """The log probability of each pair's states, up to a constant."""
     # A voter repeats some of its errors in every environment, so k of them count as sqrt(k).
     discount = np.sqrt(tally.claims.shape[1])
     scores: Floats = weights.prior + weights.evidence(tally).sum(axis=0) / discount
-    if arbiter in tally.voters:
-        said = tally.indicators[tally.voters.index(arbiter), :, :, 1:].sum(axis=0)
-        swayed = scores[:, 1:] + _ARBITERS_SAY * said / discount
+    if directions_from in tally.voters:
+        said = tally.indicators[tally.voters.index(directions_from), :, :, 1:].sum(axis=0)
+        swayed = scores[:, 1:] + _SAY_ON_DIRECTION * said / discount
         scores[:, 1:] = swayed + (scores[:, 1:].max(axis=1) - swayed.max(axis=1))[:, None]
     return scores
 
@@ -130,7 +124,7 @@ def _within_the_votes(scores: Floats, tally: Tally) -> Floats:
 
 
 def _ruled_out(required: Bools, forbidden: Bools) -> Bools:
-    first, second = pairs(len(required))
+    first, second = np.triu_indices(len(required), 1)
     must = np.column_stack([required[first, second], required[second, first]])
     must_not = np.column_stack([forbidden[first, second], forbidden[second, first]])
     return np.asarray(must @ (1 - ENTRIES.T) + (must_not | must[:, ::-1]) @ ENTRIES.T > 0)
@@ -147,3 +141,16 @@ def _best_graph(scores: Floats, size: int, seed: int) -> Bools:
     arrows = heaviest_acyclic(as_matrix(gain, size), seed)
     open_ended = as_matrix(np.column_stack([undirected > scores[:, ABSENT]] * 2), size) > 0
     return np.asarray(arrows | (open_ended & ~arrows.T))
+
+
+def _abstentions(votes: Sequence[Vote]) -> dict[str, str]:
+    """The environments are named only where a voter answered in some others."""
+    reasons = {}
+    for voter in dict.fromkeys(vote.voter for vote in votes if vote.abstention):
+        own = [vote for vote in votes if vote.voter == voter]
+        if len({vote.abstention for vote in own}) == 1:
+            reasons[voter] = str(own[0].abstention)
+        else:
+            parts = (f"in {vote.environment}, {vote.abstention}" for vote in own if vote.abstention)
+            reasons[voter] = "; ".join(parts)
+    return reasons

@@ -8,17 +8,8 @@ import numpy as np
 
 from comnivore.arrays import Floats, Ints
 from comnivore.causal.fusion.near_copies import shares_of
-from comnivore.causal.fusion.tally import (
-    ABSENT,
-    BACKWARD,
-    FORWARD,
-    STATES,
-    UNDIRECTED,
-    Tally,
-    Weights,
-)
+from comnivore.causal.fusion.tally import MIRROR, STATES, Tally, Weights
 
-_MIRROR = [ABSENT, BACKWARD, FORWARD, UNDIRECTED]
 # Before any vote, every voter is taken to make each claim (columns) in each true state (rows)
 # at these rates. With few rows to learn from, the result is therefore close to a majority vote.
 _TYPICAL = np.array(
@@ -52,9 +43,9 @@ def weights_given(belief: Floats, tally: Tally, shares: Floats) -> Weights:
     """The maximum-likelihood weights, if `belief` holds the probabilities of the true states."""
     # The order of the two variables in a pair means nothing, so each row counts both ways.
     counts = tally.confusion(belief)
-    counts = counts + counts[:, _MIRROR][:, :, _MIRROR] + _PRIOR_ROWS * _TYPICAL
+    counts = counts + counts[:, MIRROR][:, :, MIRROR] + _PRIOR_ROWS * _TYPICAL
     states = belief.reshape(-1, STATES).sum(axis=0) + _PRIOR_STATES
     return Weights(
-        np.log((states + states[_MIRROR]) / (2 * states.sum())),
+        np.log((states + states[MIRROR]) / (2 * states.sum())),
         shares[:, None, None] * np.log(counts / counts.sum(axis=2, keepdims=True)),
     )

@@ -13,6 +13,8 @@ from comnivore.voters.vote import Mark, Marks, Vote
 # The claims about a pair i < j. Bit 0 is the adjacency matrix's entry [i, j], and bit 1 is [j, i].
 ABSENT, FORWARD, BACKWARD, UNDIRECTED, SILENT = range(5)
 STATES = 4
+MIRROR = [ABSENT, BACKWARD, FORWARD, UNDIRECTED]
+"""Each state as seen from the other end of the pair."""
 # Each state's two entries, and whether it links the pair.
 ENTRIES = np.array([[0.0, 0.0], [1.0, 0.0], [0.0, 1.0], [1.0, 1.0]])
 LINKED = ENTRIES.max(axis=1, keepdims=True)
@@ -24,10 +26,9 @@ HAMMING = np.abs(ENTRIES[:, None] - ENTRIES).sum(axis=2)
 class Tally:
     """The claims of the voters that returned a graph."""
 
-    size: int
     voters: tuple[str, ...]
     claims: Ints
-    """Shape (voters, environments, pairs), with the pairs in the order of `pairs(size)`."""
+    """Shape (voters, environments, pairs), with the pairs in the order of `np.triu_indices`."""
 
     @cached_property
     def indicators(self) -> Floats:
@@ -83,10 +84,10 @@ class Weights:
 
 def count_votes(votes: Sequence[Vote], size: int) -> Tally:
     """A vote on all rows at once is repeated in every environment."""
-    graphs = [vote for vote in votes if _speaks_of_edges(vote)]
+    graphs = [vote for vote in votes if vote.marks is not None]
     voters = list(dict.fromkeys(vote.voter for vote in graphs))
     environments = list(dict.fromkeys(v.environment for v in graphs if v.environment is not None))
-    first, second = pairs(size)
+    first, second = np.triu_indices(size, 1)
     claims = np.full((len(voters), max(len(environments), 1), len(first)), SILENT, dtype=np.int8)
     for vote in graphs:
         assert vote.marks is not None
@@ -96,12 +97,7 @@ def count_votes(votes: Sequence[Vote], size: int) -> Tally:
             said = np.where(vote.covers[first, second], said, SILENT)
         where = slice(None) if vote.environment is None else environments.index(vote.environment)
         claims[voters.index(vote.voter), where] = said
-    return Tally(size, tuple(voters), claims)
-
-
-def _speaks_of_edges(vote: Vote) -> bool:
-    only_moves = vote.moves is not None and vote.covers is not None and not vote.covers.any()
-    return vote.marks is not None and not only_moves
+    return Tally(tuple(voters), claims)
 
 
 def _adjacency(marks: Marks) -> Bools:
@@ -110,15 +106,9 @@ def _adjacency(marks: Marks) -> Bools:
     return np.asarray((marks != Mark.NONE) & ~(heads.T & ~heads))
 
 
-def pairs(size: int) -> tuple[Ints, Ints]:
-    """The indices i and j of every pair i < j."""
-    first, second = np.nonzero(np.arange(size)[:, None] < np.arange(size))
-    return first, second
-
-
 def as_matrix(entries: Floats, size: int) -> Floats:
     """Values of shape (pairs, 2), laid out at [i, j] and [j, i]."""
-    first, second = pairs(size)
+    first, second = np.triu_indices(size, 1)
     matrix = np.zeros((size, size))
     matrix[first, second], matrix[second, first] = entries.T
     return matrix

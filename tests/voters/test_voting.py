@@ -4,13 +4,13 @@ import pytest
 
 from benchmarks.simulated_graphs import dense_table, simulate
 from comnivore.errors import InputError
-from comnivore.voters.ballot import cast_votes
 from comnivore.voters.fci import FCI
 from comnivore.voters.ges import GES
 from comnivore.voters.notears import Notears
 from comnivore.voters.pc import PC
 from comnivore.voters.registry import GRAPH_VOTERS, INVARIANCE_VOTERS
 from comnivore.voters.vote import Abstention, Mark
+from comnivore.voters.voting import collect_votes
 
 
 @pytest.fixture
@@ -22,9 +22,10 @@ def test_graph_voters_vote_in_each_environment_and_invariance_voters_once():
     frame = simulate(3, 1000).frame
     before = frame.copy()
 
-    ballot = cast_votes(frame, environments=["north", "south"] * 500, label="x0")
+    voters = GRAPH_VOTERS + INVARIANCE_VOTERS
+    votes = collect_votes(frame, voters, environments=["north", "south"] * 500, label="x0")
 
-    assert [(vote.voter, vote.environment) for vote in ballot.votes] == [
+    assert [(vote.voter, vote.environment) for vote in votes] == [
         *((voter, site) for voter in GRAPH_VOTERS for site in ("north", "south")),
         *((voter, None) for voter in INVARIANCE_VOTERS),
     ]
@@ -35,7 +36,7 @@ def test_a_column_is_uncovered_only_where_it_is_constant_or_absent():
     frame = simulate(3, 1500).frame
     frame.loc[:499, "x1"], frame.loc[500:999, "x1"] = 1.0, np.nan
 
-    votes = cast_votes(frame, ["pc"], environments=np.arange(1500) // 500).votes
+    votes = collect_votes(frame, ["pc"], environments=np.arange(1500) // 500)
 
     assert [vote.covers[0].tolist() for vote in votes[:2]] == [[True, False, True]] * 2
     assert votes[2].covers is None
@@ -55,7 +56,7 @@ def test_a_column_is_uncovered_only_where_it_is_constant_or_absent():
     ],
 )
 def test_a_voter_that_cannot_answer_says_why_and_the_run_goes_on(voter, size, rows, reason):
-    silent, other = cast_votes(dense_table(size, rows), [voter, lambda _: np.eye(size)]).votes
+    silent, other = collect_votes(dense_table(size, rows), [voter, lambda _: np.eye(size)])
 
     assert silent.marks is None
     assert reason in silent.abstention
@@ -63,7 +64,7 @@ def test_a_voter_that_cannot_answer_says_why_and_the_run_goes_on(voter, size, ro
 
 
 def test_tests_of_independence_cope_with_more_columns_than_rows():
-    votes = cast_votes(simulate(40, 25).frame, ["pc", "fci", "gs", "iamb", "inter-iamb"]).votes
+    votes = collect_votes(simulate(40, 25).frame, ["pc", "fci", "gs", "iamb", "inter-iamb"])
 
     assert all(0 < np.count_nonzero(vote.marks) < 80 for vote in votes)
 
@@ -73,7 +74,7 @@ def test_a_label_with_dozens_of_causes_keeps_them_all(voter):
     causes = pd.DataFrame(np.random.default_rng(0).normal(size=(4000, 31)))
     causes[30] = causes.sum(axis=1)
 
-    [vote] = cast_votes(causes, [voter]).votes
+    [vote] = collect_votes(causes, [voter])
 
     assert (vote.marks[:30, 30] == Mark.ARROW).all()
 
@@ -83,7 +84,7 @@ def test_a_function_is_a_voter_and_cannot_change_the_table(frame):
         rows.iloc[:] = 0.0
         return [[0, 1, np.nan], [0, 0, 1], [0, 1, 0]]
 
-    [vote] = cast_votes(frame, [chain]).votes
+    [vote] = collect_votes(frame, [chain])
 
     assert vote.voter == "chain"
     assert vote.marks[1].tolist() == [Mark.TAIL, Mark.NONE, Mark.TAIL]
@@ -96,18 +97,18 @@ def test_a_functions_frame_is_read_by_its_labels(frame):
     answer = pd.DataFrame(0, index=["x2", "x1", "x0"], columns=["x1", "x0", "x2"])
     answer.loc["x2", "x0"] = 1
 
-    assert cast_votes(frame, [lambda _: answer]).votes[0].marks[2, 0] == Mark.ARROW
+    assert collect_votes(frame, [lambda _: answer])[0].marks[2, 0] == Mark.ARROW
 
 
 def test_a_function_may_abstain(frame):
     def shy(rows):
         raise Abstention("too few rows for me")
 
-    assert cast_votes(frame, [shy]).votes[0].abstention == "too few rows for me"
+    assert collect_votes(frame, [shy])[0].abstention == "too few rows for me"
 
 
 def test_one_voter_at_two_settings_gets_two_names(frame):
-    assert [v.voter for v in cast_votes(frame, ["pc", PC(alpha=0.2)]).votes] == ["pc", "pc (2)"]
+    assert [v.voter for v in collect_votes(frame, ["pc", PC(alpha=0.2)])] == ["pc", "pc (2)"]
 
 
 @pytest.mark.parametrize(
@@ -116,4 +117,4 @@ def test_one_voter_at_two_settings_gets_two_names(frame):
 )
 def test_what_is_no_voter_is_named(frame, voter, message):
     with pytest.raises(InputError, match=message):
-        cast_votes(frame, [voter])
+        collect_votes(frame, [voter])
