@@ -16,11 +16,12 @@ from sklearn.metrics.pairwise import paired_cosine_distances
 
 from benchmarks.output import print_table
 from benchmarks.processes import run
-from comnivore.data.rows import Rows
+from comnivore.data.rows import Part, Rows
 from comnivore.encoders.hub import WEIGHTS, find_checkpoint
 from comnivore.encoders.image import DINOV2_SMALL, SIGLIP
 from comnivore.features.candidate_sets import encode, side_by_side
 from comnivore.kinds.image.candidate_sets import image_sets
+from comnivore.kinds.registry import KINDS
 
 COMPARED_IMAGES = 16
 # These would hold torch to fewer cores than `embed` uses.

@@ -270,6 +270,20 @@ def test_extreme_shapes_do_no_worse_than_ordinary_training(sites):
     assert accuracy(fit(train), test) >= accuracy(ordinary, test)
 
 
+@pytest.mark.parametrize(
+    "shape",
+    [
+        "regression, one cause",
+        "a mark on one class of three",
+        "four classes, a categorical shortcut",
+    ],
+)
+def test_a_cause_is_not_taken_for_a_hidden_split(shape):
+    train, _ = SHAPES[shape].draw(1000)
+    model = fit(train, None if SHAPES[shape].classes else ComnivoreRegressor())
+    assert outcomes(model) == {"unstable_a": "treated"}
+
+
 def test_a_new_site_s_own_categories_do_not_matter():
     train, test = SHAPES["each site has its own codes"].draw(0)
     model = fit(train)

@@ -19,6 +19,8 @@ _MOST_ROWS_FOR_MOVES = 20_000
 # A cut in two explains this much of the variance; of a bell curve's it explains 0.64.
 _TWO_SIDED = 0.72
 _MOST_TWO_SIDED = 6
+# In standard deviations of a side. The halves of a bell curve are 2.6 apart, of a flat one 3.5.
+_LEAST_GAP = 4
 _LOPSIDED = 3
 _LOPSIDED_AXES = 128
 _ROWS_PER_AXIS = 20
@@ -49,6 +51,13 @@ def two_sided_directions(features: Floats, y: Ints, nodes: Nodes) -> Floats:
 
 def is_two_sided(values: Floats) -> bool:
     return bool(explained_variance(values[:, None], split_in_two(values))[0] >= _TWO_SIDED)
+
+
+def has_a_gap(values: Floats, y: Ints) -> bool:
+    """Whether the two sides lie well apart within the classes, and are no cut through a blur."""
+    within, sides = without_group_means(np.column_stack([values, split_in_two(values)]), y).T
+    gap = within @ sides / max(sides @ sides, 1e-12)
+    return bool(gap > _LEAST_GAP * (within - gap * sides).std())
 
 
 def low_and_high(values: Floats) -> pd.Categorical:

@@ -11,6 +11,7 @@ from comnivore.features.nodes import Nodes
 from comnivore.settings import Settings
 from comnivore.shortcuts.directions import (
     direction_nuisances,
+    has_a_gap,
     moving_directions,
     two_sided_directions,
     within_class_nodes,
@@ -18,15 +19,19 @@ from comnivore.shortcuts.directions import (
 from comnivore.shortcuts.given import column_nuisances, environment_nuisance, own_nuisances
 from comnivore.shortcuts.measurements import Measurements
 from comnivore.shortcuts.nuisance import Nuisance, usual_spelling
-from comnivore.shortcuts.suspects import Suspect, has_counter_examples
+from comnivore.shortcuts.suspects import Suspect
 
 _LEAST_STRENGTH = 0.15
 
 
 def find_nodes(measured: Measurements, task: Task, settings: Settings) -> list[Nodes]:
     """For each of the searched vectors, the nodes among which directions are sought."""
-    kind, seed = settings.nodes or "ica", settings.seed
-    return [within_class_nodes(each.features, task.y, kind, seed) for each in measured.searched]
+    nodes = []
+    for each in measured.searched:
+        # Columns are seldom mixed as an embedding's are, so they need no unmixing.
+        kind = settings.nodes or ("pca" if each.few_features else "ica")
+        nodes.append(within_class_nodes(each.features, task.y, kind, settings.seed))
+    return nodes
 
 
 def gather_suspects(
@@ -76,6 +81,8 @@ def _directions(
         ):
             directions = np.c_[directions, moving_directions(features, task.y, sites, seed)]
         if searched.few_features:
-            directions = directions[:, has_counter_examples(features @ directions, task)]
+            directions = directions[
+                :, [has_a_gap(features @ each, task.y) for each in directions.T]
+            ]
         found += direction_nuisances(searched, directions, len(found) + 1)
     return found

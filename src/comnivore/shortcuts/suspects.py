@@ -46,7 +46,9 @@ class Suspect:
         if levels is None and nuisance.named and values.shape[1] == 1:
             levels = (low_and_high if is_two_sided(values[:, 0]) else in_bands)(values[:, 0])
         if levels is not None:
-            sure = nuisance.source != "direction" or bool(has_counter_examples(values, task).any())
+            sure = nuisance.source != "direction" or (
+                guess_sides(values, task.y, task.folds).depth > _DIRECTION_DEPTH
+            )
             return cls(nuisance, values, levels, _rare_cells(task.y, levels.codes), levels, sure)
         guess = guess_sides(values, task.y, task.folds)
         sure = guess.depth > _DEPTH
@@ -119,14 +121,6 @@ class Suspect:
         # Beyond chance, and by a standard deviation of a quarter in the log odds.
         material = (statistic - freedom) / variance.sum() > 0.25**2
         return bool(freedom > 0 and material and chi2.sf(statistic, freedom) < 1e-3)
-
-
-def has_counter_examples(directions: Floats, task: Task) -> Bools:
-    """For each column of values, whether the rows against it lie deep on the other side."""
-    depths = [
-        guess_sides(components(each[:, None]), task.y, task.folds).depth for each in directions.T
-    ]
-    return np.array(depths) > _DIRECTION_DEPTH
 
 
 def _shares(y: Ints, levels: Ints) -> Floats:

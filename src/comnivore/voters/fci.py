@@ -53,7 +53,7 @@ class _DistantSearch:
             cuts = [self._cut(x, y) for x, y in edges]
 
     def _cut(self, x: int, y: int) -> bool:
-        for nodes in self._candidates(x, y):
+        for nodes in self._conditioning_sets(x, y):
             given = nodes & ~(1 << x | 1 << y)
             if self._test.dependence(x, y, members(given)) <= 0:
                 given = self._minimise(x, y, given)
@@ -69,7 +69,7 @@ class _DistantSearch:
         self._adjacent = as_sets(self._skeleton.edges)
         self._closures.clear()
 
-    def _candidates(self, x: int, y: int) -> Iterator[int]:
+    def _conditioning_sets(self, x: int, y: int) -> Iterator[int]:
         neighbours = self._adjacent[x] | self._adjacent[y]
         pending = [self._close(0, 1 << x | 1 << y | flanks) for flanks in self._flanks(x, y)]
         seen = set()

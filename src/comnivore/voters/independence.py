@@ -58,13 +58,13 @@ class IndependenceTest:
         self.budget.spend(_cost(len(nodes)))
         return kernels.dependence(*self._data, nodes, len(nodes), self._scratch[0], self._work)
 
-    def weakest(self, pairs: Ints, candidates: Bools, size: int) -> tuple[Floats, Ints] | None:
+    def weakest(self, pairs: Ints, eligible: Bools, size: int) -> tuple[Floats, Ints] | None:
         """Each pair's least dependence given `size` of its candidate nodes, and those nodes.
 
         None where sets of this size are too many to try. A node with dozens of neighbours has
         more than any budget allows, and the larger ones seldom cut an edge.
         """
-        by_count = enumerate(np.bincount(candidates.sum(axis=1)).tolist())
+        by_count = enumerate(np.bincount(eligible.sum(axis=1)).tolist())
         tests = _cost(size + 2) * sum(many * comb(count, size) for count, many in by_count)
         if size > _ALWAYS_TRIED and self.budget.spent + tests > self.budget.steps / 2:
             return None
@@ -73,7 +73,7 @@ class IndependenceTest:
         separators = np.zeros((len(pairs), size), dtype=np.intp)
         pairs = np.ascontiguousarray(pairs)
         kernels.separate(
-            *self._data, pairs, candidates, size, self._scratch, self._work, weakest, separators
+            *self._data, pairs, eligible, size, self._scratch, self._work, weakest, separators
         )
         return weakest, separators
 

@@ -117,7 +117,7 @@ def separate(
     shared_rows: Floats,
     limits: tuple[float, float, float],
     pairs: Ints,
-    candidates: Bools,
+    eligible: Bools,
     size: int,
     scratch: Ints,
     work: Floats,
@@ -128,8 +128,8 @@ def separate(
     nodes, columns, usable, chosen = scratch[0], scratch[1], scratch[2], scratch[3]
     for pair in range(len(pairs)):
         count = 0
-        for node in range(candidates.shape[1]):
-            if candidates[pair, node]:
+        for node in range(eligible.shape[1]):
+            if eligible[pair, node]:
                 usable[count] = node
                 count += 1
         for place in range(size):

@@ -48,9 +48,9 @@ class Skeleton:
 
     def _separate(self, pairs: Ints, size: int) -> bool:
         """Try each pair against all sets of `size` neighbours of its first node, if affordable."""
-        candidates = self.edges[pairs[:, 0]]
-        candidates[np.arange(len(pairs)), pairs[:, 1]] = False
-        if (found := self.test.weakest(pairs, candidates, size)) is None:
+        eligible = self.edges[pairs[:, 0]]
+        eligible[np.arange(len(pairs)), pairs[:, 1]] = False
+        if (found := self.test.weakest(pairs, eligible, size)) is None:
             return False
         weakest, given = found
         cut = weakest <= 0

@@ -133,4 +133,5 @@ def _significant_runs(corpus: _Corpus, classes: Ints) -> Iterator[_Run]:
 
 def _associations(having: Floats | Ints, classes: Ints) -> Floats:
     """From how many texts of each class, in the last axis, have a run."""
-    return cramers_v(np.stack([having, np.subtract(np.bincount(classes), having)], axis=-2))
+    lacking = np.bincount(classes) - having
+    return cramers_v(np.stack([having, lacking], axis=-2, dtype=float))
