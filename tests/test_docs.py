@@ -5,8 +5,11 @@ import shlex
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
+
+from comnivore.kinds.registry import KINDS
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/**/*.md"))]
@@ -24,7 +27,8 @@ def pages(wanted):
 @pages(lambda page: blocks(page, "python"))
 def test_the_python_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    exec(compile("\n".join(blocks(page, "python")), page, "exec"), {"__name__": "example"})
+    with patch.dict(KINDS):  # An example registers a kind.
+        exec(compile("\n".join(blocks(page, "python")), page, "exec"), {"__name__": "example"})
 
 
 def test_the_commands_run(tmp_path):

@@ -62,14 +62,12 @@ def read_dataset(
     asked = require_columns(table.columns, columns)
     notes = [*source.notes, *(f"{path} has no column {name!r}." for name in absent)]
     wanted = set(map(name_key, inputs))
-    barred = [*filter(None, [found]), *require_columns([*table, *source.parts], ignore)]
+    barred = [*filter(None, [found]), *require_columns(table, ignore)]
     if clash := [name for name in barred if name_key(name) in wanted]:
         raise InputError(
             f"The column {clash[0]!r} is an input, so it cannot be the label or ignored."
         )
-    rest = table.drop(
-        columns=[*barred, *(c for c in asked if name_key(c) not in wanted)], errors="ignore"
-    )
+    rest = table.drop(columns=[*barred, *(c for c in asked if name_key(c) not in wanted)])
     return Dataset(
         X={**rest, **source.parts} if source.parts else rest,
         folder=None if source.parts else path.parent,
