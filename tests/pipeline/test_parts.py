@@ -174,6 +174,7 @@ def test_the_commands_take_and_remember_the_inputs(tmp_path):
         printed["probability_True"], comnivore.load(model).predict_proba(X_NEW)[:, 1]
     )
     assert np.mean(printed["prediction"] == (Y_NEW > 0).astype(str)) > 0.88
+    assert "folder with --images" in run_command("predict", model, test, code=1).err
     assert "ward=a" in run_command("evaluate", model, test, "--group", "ward", *folder).out
     methods = "--method", "erm", "--seeds", "1"
     assert "erm" in run_command("compare", train, "--test", test, *named, *encoders, *methods).out
@@ -189,3 +190,19 @@ def test_the_commands_take_and_remember_the_inputs(tmp_path):
         tmp_path / "x.npz",
     )
     assert np.load(tmp_path / "x.npz")["X"].shape == (500, 192)
+
+
+def test_a_lone_column_of_text_keeps_its_commas(tmp_path):
+    model = estimator("text").fit(X, Y > 0)
+    model.save(tmp_path / "model")
+    notes = [note.replace(" ", ", ") for note in X_NEW["note"]]
+    (tmp_path / "new.csv").write_text("\n".join(["note", *notes]))
+    printed = run_command("predict", tmp_path / "model", tmp_path / "new.csv").csv
+    np.testing.assert_allclose(printed["probability_True"], model.predict_proba(notes)[:, 1])
+
+
+def test_a_name_that_two_images_have_is_refused(tmp_path):
+    rows = pd.read_csv(as_files(X[:40], Y[:40], tmp_path, "p"))
+    Image.fromarray(X["photo"][0]).save(tmp_path / "pictures/p7.jpg")
+    with pytest.raises(InputError, match=r"Row 8 could mean any of 'p7.jpg', 'p7.png'"):
+        estimator("image", images=tmp_path / "pictures").fit(rows, rows["label"])

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from pathlib import Path
 from typing import TextIO
 
@@ -41,10 +41,11 @@ def find_encoding(path: Path) -> str:
     return "utf-8" if encoding == "ascii" else encoding
 
 
-def find_separator(path: Path, encoding: str) -> str:
+def find_separator(path: Path, encoding: str, text_keys: Container[str]) -> str:
+    """A header that is just the name of a column of text shows that its commas are text too."""
     with path.open(encoding=encoding) as file:
         head = file.read(_LONGEST_LINE // 4) + file.readline(_LONGEST_LINE)
-    if name_key(head.partition("\n")[0].strip('"')) in ("text", "image"):
+    if name_key(head.partition("\n")[0].strip('"')) in text_keys:
         return ONE_COLUMN
     # Quoted text, decimal commas and titles would mislead the sniffer: it sees only separators.
     lines = [line for line in _WITHIN_A_CELL.sub("x", head).split("\n", 200)[:200] if line.strip()]

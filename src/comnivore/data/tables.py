@@ -1,6 +1,6 @@
 """A CSV, TSV, .xlsx or Parquet file as a data frame of numbers, dates and text."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -36,8 +36,8 @@ def read_columns(path: Path, as_text: Iterable[str]) -> tuple[pd.DataFrame, list
     A column that is not plainly numbers or dates stays text, unchecked: it may never be used.
     """
     notes: list[str] = []
-    table, mark = read_cells(path, notes)
     keys = set(map(name_key, as_text))
+    table, mark = read_cells(path, notes, keys)
     columns = {
         name: _text(cells, name, mark) if name_key(name) in keys else _values(cells, mark)
         for name, cells in zip(table.column_names, table.columns, strict=True)
@@ -45,7 +45,9 @@ def read_columns(path: Path, as_text: Iterable[str]) -> tuple[pd.DataFrame, list
     return pd.DataFrame(columns), notes
 
 
-def read_cells(path: Path, notes: list[str]) -> tuple[pa.Table, Mark | None]:
+def read_cells(
+    path: Path, notes: list[str], text_keys: Container[str] = ()
+) -> tuple[pa.Table, Mark | None]:
     """The cells as the file holds them, and its decimal mark unless that is left open."""
     suffix = path.suffix.lower()
     if suffix in _OTHER_FORMATS:
@@ -57,7 +59,7 @@ def read_cells(path: Path, notes: list[str]) -> tuple[pa.Table, Mark | None]:
             return _parquet(path), "."
         if suffix in (".xlsx", ".xlsm"):
             return read_grid(path, workbook_rows(path, notes), notes), "."
-        return _delimited(path, notes)
+        return _delimited(path, notes, text_keys)
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror or error}.") from None
     except UnicodeError:
@@ -77,11 +79,13 @@ def _parquet(path: Path) -> pa.Table:
         raise InputError(f"{path} cannot be read as Parquet: {error}") from None
 
 
-def _delimited(path: Path, notes: list[str]) -> tuple[pa.Table, Mark | None]:
+def _delimited(
+    path: Path, notes: list[str], text_keys: Container[str]
+) -> tuple[pa.Table, Mark | None]:
     encoding = find_encoding(path)
     if not encoding.lower().startswith("utf"):
         notes.append(f"Read {path.name} as {encoding}. If letters look wrong, save it as UTF-8.")
-    separator = find_separator(path, encoding)
+    separator = find_separator(path, encoding, text_keys)
     how = (path, encoding, separator)
     try:
         table = read_grid(path, delimited_rows(*how), notes, partial(plain_columns, *how))

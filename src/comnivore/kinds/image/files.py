@@ -80,9 +80,10 @@ def check_images(sources: Sequence[ImageSource]) -> None:
         pool.shutdown(cancel_futures=True)
     if faults:
         rest = f"; and {len(faults) - _MOST_LISTED:,} more" if len(faults) > _MOST_LISTED else ""
+        advice = "" if any(map(os.path.exists, files)) else " Name their folder with --images."
         raise InputError(
             f"{len(faults):,} of the images cannot be read: "
-            f"{'; '.join(faults[:_MOST_LISTED])}{rest}."
+            f"{'; '.join(faults[:_MOST_LISTED])}{rest}.{advice}"
         )
 
 
