@@ -32,7 +32,7 @@ def test_optional_columns_are_read_where_they_exist(write):
 
 def test_a_text_that_reads_null_is_a_text(write):
     dataset = read_data(write("id,Text,label\n1,null,a\n2,,b\n3,007,a\n"))
-    assert (cells(dataset), dataset.rows.unused) == (["null", "", "007"], ("id",))
+    assert (cells(dataset), list(dataset.rows.others)) == (["null", "", "007"], ["id"])
 
 
 def test_image_paths_are_relative_to_the_table_however_they_are_spelled(put_images, write):

@@ -8,8 +8,8 @@ TEXTS = {"duck": "It has feathers and webbed feet.", "hen": "A farm bird."}
 
 
 @pytest.mark.parametrize("descriptions", [TEXTS, TEXTS.get])
-def test_words_of_the_names_and_descriptions_describe_the_labels(knowledge):
-    described = describes_labels(WORDS, ["duck", "hen"], descriptions=knowledge)
+def test_words_of_the_names_and_descriptions_describe_the_labels(descriptions):
+    described = describes_labels(WORDS, ["duck", "hen"], descriptions=descriptions)
     assert list(described) == [True, True, False, False, True]
 
 
@@ -20,8 +20,8 @@ def test_a_class_without_a_description_is_judged_by_similarity(image_text_model)
 
 
 def test_numbered_classes_can_be_described():
-    knowledge = {0: "Plain skin.", 1: "A dark mole."}
-    described = describes_labels(["skin", "mole", "ruler"], ["0", "1"], descriptions=knowledge)
+    descriptions = {0: "Plain skin.", 1: "A dark mole."}
+    described = describes_labels(["skin", "mole", "ruler"], ["0", "1"], descriptions=descriptions)
     assert list(described) == [True, True, False]
 
 
@@ -32,6 +32,6 @@ def test_a_regression_is_named_by_its_column():
 @pytest.mark.parametrize(
     ("descriptions", "message"), [({"dcuk": "A bird."}, "'dcuk'"), ("wiki", "'wiki' is not")]
 )
-def test_mistakes_are_named(knowledge, message):
+def test_mistakes_are_named(descriptions, message):
     with pytest.raises(InputError, match=message):
-        describes_labels(WORDS, ["duck", "hen"], descriptions=knowledge)
+        describes_labels(WORDS, ["duck", "hen"], descriptions=descriptions)

@@ -182,7 +182,7 @@ def _unused_notes(rows: Rows) -> list[str]:
     advice = (
         "To learn from a column, name it with --feature or --text (feature= or text= in Python)."
     )
-    return [f"Not used: {quoted(rows.unused)}. {advice}"] if rows.unused else []
+    return [] if rows.others.empty else [f"Not used: {quoted(rows.others.columns)}. {advice}"]
 
 
 def _class_notes(labels: pd.Series, classes: tuple[str, ...]) -> list[str]:

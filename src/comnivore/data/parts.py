@@ -64,7 +64,7 @@ def as_rows(
     _check_length(cells[0])
     pairs = zip(found, cells, strict=True)
     parts = tuple(Part(name, kind, kind.for_training(own)) for (name, kind, _), own in pairs)
-    return Rows(parts, tuple(unused))
+    return Rows(parts) if table is None else Rows(parts, table[unused])
 
 
 def rows_like(X: Any, layouts: Sequence[PartLayout], folder: Path | None = None) -> Rows:

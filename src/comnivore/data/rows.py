@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -97,12 +97,12 @@ class Part:
         return replace(self, cells=[self.cells[row] for row in rows])
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Rows:
     """Checked rows, part by part."""
 
     parts: tuple[Part, ...]
-    unused: tuple[str, ...] = ()
+    others: pd.DataFrame = field(default_factory=pd.DataFrame)
     """The columns that came with them and are no part."""
 
     def __len__(self) -> int:
@@ -125,7 +125,8 @@ class Rows:
 
     def take(self, rows: Ints | slice) -> "Rows":
         """These rows, in that order."""
-        return replace(self, parts=tuple(part.take(rows) for part in self.parts))
+        others = self.others if self.others.empty else self.others.iloc[rows].reset_index(drop=True)
+        return Rows(tuple(part.take(rows) for part in self.parts), others)
 
     def for_own_code(self) -> Any:
         """What a user's function is given: the one part's cells, or a mapping of them by name."""

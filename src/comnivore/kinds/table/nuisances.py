@@ -72,10 +72,18 @@ def _encoded(
         ordinary=tuple(encoders)[:1],
         ruled_out=tuple(encoders)[:-1],
         mixed_units=tuple(encoders),
-        no_distance=tuple(name for name, each in encoders.items() if not are_alike(table, each)),
+        no_distance=tuple(
+            name for name, each in encoders.items() if not _has_distances(table, each)
+        ),
         environments_tested=True,
         notes=tuple(notes),
     )
+
+
+def _has_distances(table: pd.DataFrame, columns: Columns) -> bool:
+    """A kernel would find the pile of rows at the mean of a column whose gaps are hidden."""
+    unseen = [c.name for c in columns.columns if isinstance(c, NumberColumn) and not c.has_gaps]
+    return are_alike(table, columns) and not table[unseen].isna().any(axis=None)
 
 
 def _varied(table: pd.DataFrame, columns: Columns) -> Columns:
