@@ -8,7 +8,7 @@ from comnivore.end_models.task import Task
 from comnivore.kinds.dispatch import measure
 from comnivore.progress import stage
 from comnivore.settings import Settings
-from comnivore.shortcuts.gathering import find_nodes, gather_suspects
+from comnivore.shortcuts.gathering import gather_suspects, prepare_searches
 from comnivore.shortcuts.given import with_avoided_columns
 from comnivore.shortcuts.judging import judge_suspects, shortcuts_among
 from comnivore.training.explanation import explain, explain_ordinary
@@ -33,11 +33,11 @@ def fit(training: TrainingSet, settings: Settings) -> tuple[Model, Findings]:
                 return ordinary.best.model(), explain_ordinary(training, measured, ordinary)
 
         with stage("nuisances"):
-            nodes = find_nodes(measured, task, settings)
-            suspects = gather_suspects(training, settings, task, measured, nodes)
-            held_out, probe = ordinary.sample_predictions, ordinary.ridges.best
+            searches = prepare_searches(measured, task, trainer.trials, settings)
+            suspects = gather_suspects(training, settings, task, measured, searches, trainer.trials)
+            held_out, names = ordinary.sample_predictions, measured.likeness_to_names
             decisions = judge_suspects(
-                suspects, held_out, trainer.trials, probe, sites, settings.keep
+                suspects, held_out, trainer.trials, names, sites, settings.keep
             )
 
         with stage("end model"):
@@ -46,5 +46,5 @@ def fit(training: TrainingSet, settings: Settings) -> tuple[Model, Findings]:
             model = final.best.model()
 
         with stage("discovery"):
-            graph = explaining_graph(measured, nodes, final, settings)
+            graph = explaining_graph(measured, searches, final, settings)
     return model, explain(training, settings, measured, suspects, decisions, ordinary, final, graph)

@@ -123,6 +123,11 @@ class Rows:
         columns = (part.kind.column(part.cells, name) for part in self.parts)
         return next((column for column in columns if column is not None), None)
 
+    def any_column(self, name: str) -> pd.Series | None:
+        """The same, or else one of the other columns."""
+        column = self.column(name)
+        return self.others.get(find_column(self.others, name)) if column is None else column
+
     def take(self, rows: Ints | slice) -> "Rows":
         """These rows, in that order."""
         others = self.others if self.others.empty else self.others.iloc[rows].reset_index(drop=True)

@@ -1,10 +1,10 @@
-"""Weighted ridge regression for every fold at once, with a penalty on following a nuisance.
+"""Weighted ridge regression for every fold at once.
 
 One matrix of second moments per fold holds all that is needed, so rows are read once, in blocks,
 and each further setting costs one small solve.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property, reduce
 
@@ -25,63 +25,34 @@ def in_blocks(rows: Ints) -> list[Ints]:
 
 @dataclass(frozen=True)
 class Moments:
-    """Weighted second moments of [features, targets, nuisances, 1]."""
+    """Weighted second moments of [features, targets, 1]."""
 
     matrix: Floats
     features: int
-    targets: int
-
-    def __sub__(self, other: "Moments") -> "Moments":
-        return Moments(self.matrix - other.matrix, self.features, self.targets)
 
     @cached_property
-    def _statistics(self) -> tuple[Floats, Floats, Floats]:
-        """The means, the covariance, and the features' covariance with the nuisances."""
+    def _statistics(self) -> tuple[Floats, Floats]:
         total = self.matrix[-1, -1]
         mean = self.matrix[-1, :-1] / total
-        covariance = self.matrix[:-1, :-1] / total - np.outer(mean, mean)
-        return mean, covariance, _partial_covariance(covariance, self.features, self.targets)
+        return mean, self.matrix[:-1, :-1] / total - np.outer(mean, mean)
 
-    def solve(self, ridge: float, penalties: Sequence[float]) -> list[Floats]:
-        """Coefficients of shape (features + 1, targets) for each penalty; the last is the bias.
+    def solve(self, ridge: float) -> Floats:
+        """Coefficients of shape (features + 1, targets); the last is the bias.
 
-        They minimise the mean squared error, plus `ridge` times their squared length, plus the
-        penalty times the variance of the scores that the nuisances explain given the targets.
+        They minimise the mean squared error, plus `ridge` times their squared length.
         """
-        d, t = self.features, self.targets
-        mean, covariance, leak = self._statistics
+        d, (mean, covariance) = self.features, self._statistics
         system = covariance[:d, :d].copy().T
         system[np.diag_indices(d)] += max(ridge, _ROUNDING * system.trace())
-        solved = linalg.cho_solve(
-            linalg.cho_factor(system, overwrite_a=True, check_finite=False),
-            np.hstack([covariance[:d, d : d + t], leak]),
-            check_finite=False,
-        )
-        plain, pull = solved[:, :t], solved[:, t:]
-        solutions = []
-        for penalty in penalties:
-            # The penalty has low rank, so Woodbury's identity reuses the factorisation.
-            inner = np.eye(leak.shape[1]) + penalty * leak.T @ pull
-            weights = plain - penalty * pull @ np.linalg.solve(inner, leak.T @ plain)
-            solutions.append(np.vstack([weights, mean[d : d + t] - mean[:d] @ weights]))
-        return solutions
-
-
-def _partial_covariance(covariance: Floats, d: int, t: int) -> Floats:
-    """Of the features with the whitened nuisances, once the targets are accounted for."""
-    targets, nuisances = slice(d, d + t), slice(d + t, None)
-    slopes = np.linalg.pinv(covariance[targets, targets], 1e-6) @ covariance[targets, nuisances]
-    partial = covariance[:, nuisances] - covariance[:, targets] @ slopes
-    variances, axes = np.linalg.eigh(partial[nuisances])
-    # A nuisance that the targets fix completely leaves only rounding errors to penalise.
-    varies = variances > 1e-4 * np.diag(covariance)[nuisances].max(initial=0)
-    return np.asarray(partial[:d] @ (axes[:, varies] / np.sqrt(variances[varies])))
+        factor = linalg.cho_factor(system, overwrite_a=True, check_finite=False)
+        weights = linalg.cho_solve(factor, covariance[:d, d:], check_finite=False)
+        return np.vstack([weights, mean[d:] - mean[:d] @ weights])
 
 
 def block_moments(block: tuple[Floats, Floats, Floats]) -> Floats:
     """The sum over a block of rows of each one's weighted outer product."""
-    features, rest, weights = block
-    stacked = np.hstack([features, rest, np.ones((len(rest), 1))], dtype=np.float32)
+    features, targets, weights = block
+    stacked = np.hstack([features, targets, np.ones((len(targets), 1))], dtype=np.float32)
     stacked *= np.sqrt(weights, dtype=np.float32)[:, None]
     return stacked.T @ stacked
 
@@ -100,32 +71,34 @@ class FoldedRidge:
         cls,
         expand: Callable[[Ints], Floats],
         targets: Floats,
-        nuisances: Floats,
         weights: Floats,
         folds: Ints,
         mapper: Callable[..., Iterable[Floats]] = map,
     ) -> "FoldedRidge":
         """`expand` gives the features of the rows whose indices it is passed."""
-        rest = np.hstack([targets, nuisances], dtype=np.float32)
         blocks = [b for fold in np.unique(folds) for b in in_blocks(np.flatnonzero(folds == fold))]
-        moments = mapper(block_moments, ((expand(b), rest[b], weights[b]) for b in blocks))
+        moments = mapper(block_moments, ((expand(b), targets[b], weights[b]) for b in blocks))
         sums: dict[int, Floats] = {}
         for block, moment in zip(blocks, moments, strict=True):
             sums[folds[block[0]]] = np.add(moment, sums.get(folds[block[0]], 0), dtype=np.float64)
         matrix = reduce(np.add, sums.values())
-        shape = len(matrix) - rest.shape[1] - 1, targets.shape[1]
-        whole = Moments(matrix, *shape)
-        effective = float(weights.sum() ** 2 / (weights @ weights))
-        return cls(whole, [whole - Moments(fold, *shape) for fold in sums.values()], effective)
+        width = len(matrix) - targets.shape[1] - 1
+        without_fold = [Moments(matrix - fold, width) for fold in sums.values()]
+        return cls(Moments(matrix, width), without_fold, effective_rows(weights))
 
-    def solve(self, ridge: float, penalties: Sequence[float]) -> Floats:
-        """Coefficients of shape (folds, penalties, features + 1, targets)."""
+    def solve(self, ridge: float) -> Floats:
+        """Coefficients of shape (folds, features + 1, targets)."""
         ridge /= self.effective_rows
-        return np.array([each.solve(ridge, penalties) for each in self.without_fold], np.float32)
+        return np.array([each.solve(ridge) for each in self.without_fold], np.float32)
 
-    def solve_whole(self, ridge: float, penalty: float) -> Floats:
+    def solve_whole(self, ridge: float) -> Floats:
         """Coefficients of shape (features + 1, targets), from all rows."""
-        return self.whole.solve(ridge / self.effective_rows, [penalty])[0]
+        return self.whole.solve(ridge / self.effective_rows)
+
+
+def effective_rows(weights: Floats) -> float:
+    """How many rows of equal weight would give a mean as exactly."""
+    return float(weights.sum() ** 2 / (weights @ weights))
 
 
 def linear_scores(features: Floats, coefficients: Floats) -> Floats:

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from comnivore.arrays import Floats, Ints
+from comnivore.end_models.correction import fit_correction
 from comnivore.end_models.ridge import FoldedRidge, held_out_scores
 from comnivore.end_models.spaces import Space
 from comnivore.end_models.sparse_ridge import SparseRidge
@@ -25,20 +25,22 @@ _ROWS_PER_LANDMARK = 3
 
 @dataclass(frozen=True)
 class Design:
-    """What is fixed while the ridge and the penalty vary."""
+    """What is fixed while the ridge varies."""
 
     sets: tuple[str, ...]
     kernel: bool = False
     balanced: bool = False
     """Rows are weighted so that the label no longer goes with the shortcuts."""
+    corrected: bool = False
+    """The shortcuts are taken out of the scores."""
 
     def sees(self, absent_from: Sequence[str]) -> bool:
         """Whether it reads a nuisance that only these sets lack."""
         return not set(self.sets) <= set(absent_from)
 
-    def describe(self, ridge: float, penalty: float) -> str:
+    def describe(self, ridge: float) -> str:
         words = [" with ".join(self.sets), "kernel" if self.kernel else "linear"]
-        words += ["groups balanced"] * self.balanced + [f"penalty {penalty:g}"] * bool(penalty)
+        words += ["groups balanced"] * self.balanced + ["corrected"] * self.corrected
         return ", ".join([*words, f"ridge {ridge:g}"])
 
 
@@ -48,7 +50,9 @@ class Remedy(NamedTuple):
     weights: Floats
     """Of the rows, in a design that is balanced."""
     values: Floats
-    """Shape (n, k): what the penalty keeps the scores from following."""
+    """Shape (n, k): what the correction keeps the scores from following."""
+    balance: Floats
+    """Weights for the mix of rows in which the model is to do well."""
 
 
 @dataclass(frozen=True)
@@ -57,7 +61,6 @@ class Trial:
 
     design: Design
     ridge: float
-    penalty: float
     scores: Floats
     coefficients: Floats
     """The mean over the folds, of shape (features + 1, targets)."""
@@ -106,22 +109,31 @@ class RidgeTrials:
         return self.spaces[key]
 
     def run(
-        self,
-        design: Design,
-        task: Task,
-        ridges: Sequence[float],
-        penalties: Sequence[float] = (0,),
-        remedy: Remedy | None = None,
+        self, design: Design, task: Task, ridges: Sequence[float], remedy: Remedy | None = None
     ) -> list[Trial]:
-        """A trial for each ridge and penalty."""
+        """A trial for each ridge. A remedy goes with a design that is corrected."""
+        fits = zip(ridges, self.fits(design, task, ridges, remedy), strict=True)
+        return [Trial(design, ridge, *corrected(*fit, task, remedy)) for ridge, fit in fits]
+
+    def fits(
+        self, design: Design, task: Task, ridges: Sequence[float], remedy: Remedy | None
+    ) -> list[tuple[Floats, Floats]]:
+        """For each ridge, held-out predictions of the targets and nuisances, and coefficients."""
         _, features = self.space(design)
-        ridge = gather_ridge(features.__getitem__, design, task, remedy)
-        solved = np.concatenate([ridge.solve(each, penalties) for each in ridges], axis=1)
+        regression = gather_ridge(features.__getitem__, design, task, remedy)
+        solved = np.stack([regression.solve(each) for each in ridges], axis=1)
         scores = held_out_scores(features.__getitem__, solved, task.folds)
-        return [
-            Trial(design, *setting, scores[i], solved[:, i].mean(axis=0))
-            for i, setting in enumerate(product(ridges, penalties))
-        ]
+        return list(zip(scores, solved.mean(axis=0), strict=True))
+
+
+def corrected(
+    held_out: Floats, coefficients: Floats, task: Task, remedy: Remedy | None
+) -> tuple[Floats, Floats]:
+    """The scores and coefficients of a `gather_ridge`, with the remedy's nuisances taken out."""
+    if remedy is None:
+        return held_out, coefficients
+    correction = fit_correction(held_out, task.targets, remedy.values, remedy.balance)
+    return correction.scores(held_out), correction.coefficients(coefficients)
 
 
 def gather_ridge(
@@ -131,13 +143,12 @@ def gather_ridge(
     remedy: Remedy | None,
     mapper: Callable[..., Iterable[Floats]] = map,
 ) -> FoldedRidge | SparseRidge:
-    """The design's ridge regression, which can penalise all the remedy's nuisances at once."""
+    """The design's ridge regression, of the task's targets and then the remedy's nuisances."""
     weights = remedy.weights if remedy and design.balanced else np.ones(len(task))
-    nuisances = remedy.values if remedy else np.zeros((len(task), 0))
+    targets = np.hstack([task.targets, remedy.values] if remedy else [task.targets], dtype="f")
     if sparse.issparse(expand(np.arange(1))):
-        counts = expand(np.arange(len(task)))
-        return SparseRidge(counts, task.targets, nuisances, weights, task.folds)
-    return FoldedRidge.gather(expand, task.targets, nuisances, weights, task.folds, mapper)
+        return SparseRidge(expand(np.arange(len(task))), targets, weights, task.folds)
+    return FoldedRidge.gather(expand, targets, weights, task.folds, mapper)
 
 
 def _sample(task: Task, seed: int) -> Ints:

@@ -2,7 +2,7 @@
 
 from comnivore.data.training_set import TrainingSet
 from comnivore.data.wording import quoted
-from comnivore.kinds.dispatch import by_kind, words_to_avoid
+from comnivore.kinds.dispatch import by_kind
 from comnivore.settings import Settings
 
 PAPER = ("comnivore-g", "comnivore-v")
@@ -13,8 +13,10 @@ def without_effect(training: TrainingSet, settings: Settings) -> list[str]:
     """A sentence for each option that the method, or the kind of data, leaves unused."""
     rows, method = training.rows, settings.method
     used = {name for kind, _, own in by_kind(rows, settings) for name in kind.options_used(own)}
-    words, is_auto = words_to_avoid(rows, settings), method == "auto"
-    kept_words = [name for name in settings.keep if rows.column(name) is None]
+    is_auto = method == "auto"
+    words, kept_words = (
+        [n for n in names if rows.column(n) is None] for names in (settings.avoid, settings.keep)
+    )
     by_method = {
         f"avoid ({quoted(words)})": words and not is_auto,
         f"keep ({quoted(kept_words)})": kept_words and not is_auto,

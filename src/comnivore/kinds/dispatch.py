@@ -13,7 +13,7 @@ from comnivore.features.candidate_sets import CandidateSet, distinct
 from comnivore.kinds.kind import Kind
 from comnivore.settings import Settings, as_tuple
 from comnivore.shortcuts.measurements import Measurements
-from comnivore.shortcuts.nuisance import usual_spelling
+from comnivore.shortcuts.nuisance import names_a_split, usual_spelling
 
 
 def candidate_sets(
@@ -53,7 +53,7 @@ def by_kind(rows: Rows, settings: Settings) -> Iterator[tuple[Kind, list[Part], 
         )
     encoders, views = (_share_out(settings, option, encoded) for option in ("encoders", "views"))
     for kind, own in parts.items():
-        avoid = [name for name in settings.avoid if name not in words]
+        avoid = [name for name in settings.avoid if rows.column(name) is not None]
         if kind in encoded:
             theirs = {
                 name for other in encoded if other is not kind for name in other.named_nuisances
@@ -64,8 +64,8 @@ def by_kind(rows: Rows, settings: Settings) -> Iterator[tuple[Kind, list[Part], 
 
 
 def words_to_avoid(rows: Rows, settings: Settings) -> list[str]:
-    """The names to avoid that are no feature column's."""
-    return [name for name in settings.avoid if rows.column(name) is None]
+    """The names to avoid that are no column's, and no hidden split's."""
+    return [n for n in settings.avoid if rows.any_column(n) is None and not names_a_split(n)]
 
 
 def _share_out(

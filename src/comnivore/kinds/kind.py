@@ -38,11 +38,11 @@ class Kind(PartReader):
     def measure(
         self, parts: Sequence[Part], settings: Settings, training: TrainingSet
     ) -> Measurements:
-        """The encoded sets, and the nuisances beside them. By default each set is searched."""
+        """The encoded sets, and the nuisances beside them. By default they are searched."""
         sets = self.candidate_sets(parts, settings, training)
         with stage("encoding"):
             features = encode(training.rows, sets)
-        searched = tuple(map(Searched, features.values()))
+        searched = (Searched(tuple(features)),)
         return Measurements(
             sets=tuple(sets), features=features, ordinary=tuple(features), searched=searched
         )

@@ -85,7 +85,7 @@ class Summary:
     @cached_property
     def shortcuts(self) -> pd.DataFrame:
         """A row per suspected shortcut, with what was done about it and why."""
-        columns = ["name", "source", "outcome", "strength", "words", "reason"]
+        columns = ["name", "source", "outcome", "strength", "words", "reason", "concern", "failure"]
         rows = [[getattr(found, name) for name in columns] for found in self.findings.shortcuts]
         return pd.DataFrame(rows, columns=columns)
 

@@ -1,6 +1,4 @@
-"""Directions of an embedding that may be shortcuts, found with no hint."""
-
-from functools import partial
+"""Directions of an embedding along which the rows may split in two."""
 
 import numpy as np
 import pandas as pd
@@ -9,8 +7,6 @@ from comnivore.arrays import Floats, Ints
 from comnivore.features.nodes import NodeKind, Nodes, fit_nodes
 from comnivore.features.scaling import principal_axes
 from comnivore.features.statistics import explained_variance, sample_rows, without_group_means
-from comnivore.shortcuts.measurements import Searched
-from comnivore.shortcuts.nuisance import Nuisance
 from comnivore.shortcuts.sides import split_in_two
 
 _NODES = 24
@@ -19,8 +15,6 @@ _MOST_ROWS_FOR_MOVES = 20_000
 # A cut in two explains this much of the variance; of a bell curve's it explains 0.64.
 _TWO_SIDED = 0.72
 _MOST_TWO_SIDED = 6
-# In standard deviations of a side. The halves of a bell curve are 2.6 apart, of a flat one 3.5.
-_LEAST_GAP = 4
 _LOPSIDED = 3
 _LOPSIDED_AXES = 128
 _ROWS_PER_AXIS = 20
@@ -28,14 +22,14 @@ _POWER_STEPS = 15
 _MOVING = 2
 
 
-def within_class_nodes(features: Floats, y: Ints, kind: NodeKind, seed: int) -> Nodes:
+def within_class_nodes(features: Floats, y: Ints, kind: NodeKind) -> Nodes:
     """Nodes of what varies within the classes.
 
     Two shortcuts go together in the data, because each goes with the label. Within a class they
     are independent, of each other and of the subject, so there each gets a node of its own.
     """
-    rows = sample_rows(len(y), _MOST_ROWS, seed)
-    return fit_nodes(without_group_means(features[rows], y[rows]), kind, _NODES, seed)
+    rows = sample_rows(len(y), _MOST_ROWS, seed=0)
+    return fit_nodes(without_group_means(features[rows], y[rows]), kind, _NODES)
 
 
 def two_sided_directions(features: Floats, y: Ints, nodes: Nodes) -> Floats:
@@ -51,13 +45,6 @@ def two_sided_directions(features: Floats, y: Ints, nodes: Nodes) -> Floats:
 
 def is_two_sided(values: Floats) -> bool:
     return bool(explained_variance(values[:, None], split_in_two(values))[0] >= _TWO_SIDED)
-
-
-def has_a_gap(values: Floats, y: Ints) -> bool:
-    """Whether the two sides lie well apart within the classes, and are no cut through a blur."""
-    within, sides = without_group_means(np.column_stack([values, split_in_two(values)]), y).T
-    gap = within @ sides / max(sides @ sides, 1e-12)
-    return bool(gap > _LEAST_GAP * (within - gap * sides).std())
 
 
 def low_and_high(values: Floats) -> pd.Categorical:
@@ -85,11 +72,11 @@ def _lopsided_directions(features: Floats, y: Ints) -> Floats:
     return np.asarray(whitening @ found)
 
 
-def moving_directions(features: Floats, y: Ints, environments: Ints, seed: int) -> Floats:
+def moving_directions(features: Floats, y: Ints, environments: Ints) -> Floats:
     """The directions along which the gap between classes differs most between environments."""
-    rows = sample_rows(len(y), _MOST_ROWS_FOR_MOVES, seed)
+    rows = sample_rows(len(y), _MOST_ROWS_FOR_MOVES, seed=0)
     sample, y, environments = features[rows], y[rows], environments[rows].astype(np.intp)
-    axes = fit_nodes(sample, "pca", 2 * _NODES, seed)
+    axes = fit_nodes(sample, "pca", 2 * _NODES)
     values = axes.transform(sample)
     within = without_group_means(values, environments * (y.max() + 1) + y)
     spreads, rotation = np.linalg.eigh(within.T @ within / len(within))
@@ -100,20 +87,3 @@ def moving_directions(features: Floats, y: Ints, environments: Ints, seed: int) 
         moves = without_group_means(moves, groups)
     leading = np.linalg.eigh(moves.T @ moves)[1][:, ::-1][:, :_MOVING]
     return np.asarray(axes.projection @ whitening @ leading)
-
-
-def direction_nuisances(
-    searched: Searched, directions: Floats, first_number: int
-) -> list[Nuisance]:
-    """A nuisance for each column of `directions`, with the rows split into low and high."""
-    measured = searched.features @ directions.astype(searched.features.dtype)
-    shared = partial(
-        Nuisance,
-        describer=searched.describer,
-        own_sets=searched.own_sets,
-        may_move=searched.may_move,
-    )
-    return [
-        shared(f"direction {number}", "direction", values[:, None], low_and_high(values))
-        for number, values in enumerate(measured.T, first_number)
-    ]

@@ -7,12 +7,11 @@ import pandas as pd
 
 from comnivore.arrays import Floats, Ints
 from comnivore.end_models.task import Task
-from comnivore.end_models.trials import Remedy
 from comnivore.shortcuts.suspects import Suspect
 
 # A group of a few rows cannot carry a full share of the weight.
 _PRIOR_ROWS = 5
-# Spread over the classes. Training on so few is noisier still than scoring on them; the penalty
+# Spread over the classes. Training on so few is noisier still than scoring on them; the correction
 # and the calibration make up the balance that this gives away.
 _TRAINING_PRIOR_ROWS = 80
 _RAKING_ROUNDS = 10
@@ -21,14 +20,18 @@ _RARE = "all rare exceptions"
 
 
 def balancing_weights(
-    y: Ints, suspects: Sequence[Suspect] = (), prior_rows: float = _PRIOR_ROWS
+    task: Task, suspects: Sequence[Suspect] = (), prior_rows: float = _PRIOR_ROWS
 ) -> Floats:
     """Weights with a mean of 1 that even out the classes, and each suspect's sides within them.
 
     Several suspects are balanced in turn, by raking: their joint groups would be too small.
     """
-    weights = np.ones(len(y))
+    y, weights = task.y, np.ones(len(task))
     margins = [_cross(y, suspect.sides.codes) for suspect in suspects]
+    if margins:
+        # One patient with fifteen films must not stand for a whole rare group.
+        together = _cross(task.units, *margins)
+        weights /= np.sqrt(np.bincount(together)[together])
     for _ in range(_RAKING_ROUNDS if len(margins) > 1 else 1):
         for cells in margins:
             sizes = np.bincount(cells)
@@ -37,14 +40,9 @@ def balancing_weights(
     return np.asarray(weights / weights.mean())
 
 
-def training_weights(y: Ints, suspects: Sequence[Suspect]) -> Floats:
-    return balancing_weights(y, suspects, max(_TRAINING_PRIOR_ROWS / (y.max() + 1), _PRIOR_ROWS))
-
-
-def remedy_for(y: Ints, suspects: Sequence[Suspect]) -> Remedy | None:
-    if not suspects:
-        return None
-    return Remedy(training_weights(y, suspects), np.hstack([each.values for each in suspects]))
+def training_weights(task: Task, suspects: Sequence[Suspect]) -> Floats:
+    prior_rows = max(_TRAINING_PRIOR_ROWS / len(task.classes), _PRIOR_ROWS)
+    return balancing_weights(task, suspects, prior_rows)
 
 
 def name_groups(task: Task, suspects: Sequence[Suspect]) -> pd.Categorical:

@@ -1,59 +1,126 @@
-"""Which suspects are shortcuts. They are taken one at a time, so that none counts twice."""
+"""Which suspects are shortcuts. `docs/how-it-works.md` explains the rule.
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from itertools import combinations
+A suspect comes to a vote if its sides are clear, the model leans on it, and the label can be told
+without it. It is a shortcut if more sources vote for that than against.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, get_args
 
 from comnivore.arrays import Floats, Ints
-from comnivore.end_models.trials import RidgeTrials, Trial
+from comnivore.end_models.trials import RidgeTrials
 from comnivore.errors import InputError
+from comnivore.features.statistics import explained_variance
+from comnivore.shortcuts.evidence import Evidence, follows_class_names
 from comnivore.shortcuts.nuisance import Nuisance
-from comnivore.shortcuts.rules import Decision, Rules
 from comnivore.shortcuts.suspects import Suspect
+
+_Acted = Literal["named", "voted", "unopposed"]
+Ground = Literal[_Acted, "blurred", "label", "outvoted", "not relied on", "untested", "kept"]
+Vote = Literal["usual suspect", "every class", "misleads", "moves", "class names"]
+AGAINST: Vote = "class names"
+
+_GIVES_LABEL_AWAY = 0.7
+_OVERLAP = 0.15
+
+
+@dataclass(frozen=True)
+class Decision:
+    """What is done about a suspect, and on what ground."""
+
+    suspect: Suspect
+    ground: Ground
+    votes: tuple[Vote, ...] = ()
+    fails: bool = False
+    """The model does clearly worse on the rows against it."""
+
+    @property
+    def acted_on(self) -> bool:
+        return self.ground in get_args(_Acted)
 
 
 def judge_suspects(
     suspects: Sequence[Suspect],
     held_out: Floats,
     trials: RidgeTrials,
-    probe: Trial | None = None,
+    name_scores: Floats | None = None,
     environments: Ints | None = None,
     keep: Sequence[str] = (),
 ) -> list[Decision]:
     """A decision on each suspect, but for those that are another estimate of an earlier one.
 
     `held_out` has any model's probabilities, or values, for `trials.rows`, on which it was not
-    trained. What can be done without a suspect is measured by ridge regressions like `probe`.
+    trained. `name_scores` has each row's likeness to the name of each class.
     """
+    y, sampled = trials.task.y, [each.take(trials.rows) for each in suspects]
+    evidence = Evidence(held_out, trials, sampled)
+    names = None if name_scores is None else name_scores[trials.rows]
     sites = None if environments is None else environments[trials.rows]
-    rules, y = Rules(held_out, trials, probe, sites), trials.task.y
-    sampled = [each.take(trials.rows) for each in suspects]
 
-    def precedence(suspect: Suspect) -> tuple[float, ...]:
-        """The user's word first, then their measures and what a view removes, then the worst."""
-        nuisance, (along, against) = suspect.nuisance, suspect.comparison(y)
+    def precedence(place: int) -> tuple[float, ...]:
+        """The user's word first, then what a view removes, then what misleads most."""
+        nuisance, (along, against) = sampled[place].nuisance, sampled[place].comparison(y)
         settled = nuisance.named or _is_kept(nuisance, keep)
-        favoured = bool(nuisance.absent_from) or nuisance.source == "custom"
-        return not settled, not favoured, float((against - along) @ rules.ordinary)
+        return not settled, not nuisance.absent_from, float((against - along) @ evidence.correct)
 
     decisions: dict[int, Decision] = {}
-    for place, suspect in sorted(enumerate(sampled), key=lambda each: precedence(each[1])):
-        kept = [decision.suspect for decision in decisions.values() if decision.ground == "kept"]
+    for place in sorted(range(len(suspects)), key=precedence):
+        suspect, earlier = sampled[place], list(decisions.values())
         if _is_kept(suspect.nuisance, keep):
             decisions[place] = Decision(suspect, "kept")
-        elif not _repeats(suspect, kept, y):
-            decisions[place] = rules.decide(suspect, _found(decisions))
-    if pair := _likeliest_pair(decisions, y):
-        together = rules.decide_together([sampled[place] for place in pair], _found(decisions))
-        if all(decision.acted_on for decision in together):
-            decisions.update(zip(pair, together, strict=True))
+        elif not _repeats(suspect, earlier, y):
+            found = [each.suspect for each in earlier if each.acted_on]
+            votes = _votes(suspect, evidence, y, names, sites)
+            ground = _ground(suspect, evidence, found, votes, y)
+            decisions[place] = Decision(suspect, ground, votes, evidence.fails_against(suspect))
     return [
-        replace(decision, suspect=replace(suspects[place], nuisance=decision.suspect.nuisance))
+        replace(decision, suspect=suspects[place])
         for place, decision in sorted(decisions.items())
-        if decision.acted_on
-        or decision.ground == "kept"
-        or not _repeats(decision.suspect, _found(decisions), y)
+        if _is_settled(decision) or not _repeats(decision.suspect, list(decisions.values()), y)
     ]
+
+
+def _ground(
+    suspect: Suspect, evidence: Evidence, found: Sequence[Suspect], votes: Sequence[Vote], y: Ints
+) -> Ground:
+    """The rule."""
+    nuisance = suspect.nuisance
+    if not suspect.is_opposed and suspect.strength(y) >= _GIVES_LABEL_AWAY:
+        # No row can test it, so only a view that lacks it can help, or the user's word.
+        if nuisance.named:
+            varies = (explained_variance(suspect.values, y) < 0.9999).any()
+            if suspect.has_rows_against:
+                return "named"
+            return "unopposed" if varies or nuisance.absent_from else "untested"
+        if evidence.view_stands_alone(suspect):
+            return "unopposed"
+        if not suspect.has_rows_against:
+            return "untested"
+    if nuisance.named:
+        return "named"
+    if not evidence.leans_on(suspect, found):
+        return "not relied on"
+    if not suspect.is_opposed:
+        return "blurred"
+    if not evidence.shows_label_without(suspect, found):
+        return "label"
+    return "voted" if len(votes) > 2 * (AGAINST in votes) else "outvoted"
+
+
+def _votes(
+    suspect: Suspect, evidence: Evidence, y: Ints, names: Floats | None, sites: Ints | None
+) -> tuple[Vote, ...]:
+    nuisance = suspect.nuisance
+    cast: dict[Vote, bool] = {
+        "usual suspect": nuisance.usual,
+        "every class": nuisance.source != "other column" and suspect.crosses_classes(y),
+        "misleads": evidence.is_misled(suspect),
+        "moves": sites is not None and suspect.moves(y, sites),
+        AGAINST: nuisance.describes_label
+        or (names is not None and follows_class_names(suspect, names, y)),
+    }
+    return tuple(vote for vote, given in cast.items() if given)
 
 
 def shortcuts_among(
@@ -61,34 +128,20 @@ def shortcuts_among(
 ) -> tuple[tuple[Suspect, ...], tuple[Suspect, ...]]:
     """The shortcuts with rows on both sides, and the unopposed ones."""
     return (
-        tuple(
-            decision.suspect
-            for decision in decisions
-            if decision.acted_on and decision.ground != "unopposed"
-        ),
-        tuple(decision.suspect for decision in decisions if decision.ground == "unopposed"),
+        tuple(each.suspect for each in decisions if each.ground in ("named", "voted")),
+        tuple(each.suspect for each in decisions if each.ground == "unopposed"),
     )
 
 
-def _found(decisions: Mapping[int, Decision]) -> list[Suspect]:
-    return [decision.suspect for decision in decisions.values() if decision.acted_on]
+def _is_settled(decision: Decision) -> bool:
+    return decision.acted_on or decision.ground == "kept"
 
 
-def _repeats(suspect: Suspect, others: Sequence[Suspect], y: Ints) -> bool:
-    return not suspect.nuisance.named and any(suspect.follows(other, y) for other in others)
-
-
-def _likeliest_pair(decisions: Mapping[int, Decision], y: Ints) -> tuple[int, int] | None:
-    """The first two distinct suspects that ordinary training fails on, and no remedy helped."""
-    unhelped = {
-        place: decision.suspect
-        for place, decision in decisions.items()
-        if decision.ground == "essential"
-        and decision.suspect.sure
-        and not _repeats(decision.suspect, _found(decisions), y)
-    }
-    pairs = combinations(unhelped, 2)
-    return next(((a, b) for a, b in pairs if not unhelped[b].follows(unhelped[a], y)), None)
+def _repeats(suspect: Suspect, decisions: Sequence[Decision], y: Ints) -> bool:
+    others = (each.suspect for each in decisions if _is_settled(each))
+    return not suspect.nuisance.named and any(
+        suspect.overlap(other, y) > _OVERLAP for other in others
+    )
 
 
 def _is_kept(nuisance: Nuisance, keep: Sequence[str]) -> bool:

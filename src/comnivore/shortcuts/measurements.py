@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
+import numpy as np
+
 from comnivore.arrays import Floats
 from comnivore.features.candidate_sets import CandidateSet, Features
 from comnivore.shortcuts.nuisance import Describer, Nuisance, Shortcut
@@ -11,15 +13,12 @@ from comnivore.shortcuts.nuisance import Describer, Nuisance, Shortcut
 
 @dataclass(frozen=True)
 class Searched:
-    """Vectors in which to look for hidden nuisances, and what puts those into words."""
+    """Candidate sets in which to look for hidden splits, and what puts those into words."""
 
-    features: Floats
+    sets: tuple[str, ...]
     describer: Describer | None = None
     own_sets: tuple[str, ...] = ()
-    may_move: bool = False
-    """These three are as for a `Nuisance`."""
-    few_features: bool = False
-    """A single strong one may then split the rows, with only its errors on the wrong side."""
+    """These two are as for a `Nuisance`."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,6 +38,8 @@ class Measurements:
     """The sets whose columns are too unlike for a distance between rows to mean anything."""
     nuisances: tuple[Nuisance, ...] = ()
     searched: tuple[Searched, ...] = ()
+    name_scores: tuple[Floats, ...] = ()
+    """From each encoder that can tell: every row's likeness to the name of each class."""
     settled: tuple[Shortcut, ...] = ()
     """The suspects that a kind's own tests have decided."""
     environments_tested: bool = False
@@ -46,6 +47,14 @@ class Measurements:
     graphs: tuple[Callable[[], Any], ...] = ()
     """Each finds a causal graph of named columns, or None."""
     notes: tuple[str, ...] = ()
+
+    leaks: tuple[str, ...] = ()
+    """The columns that alone give the label away."""
+
+    @property
+    def likeness_to_names(self) -> Floats | None:
+        scores = [each / (each.std(axis=0).mean() or 1) for each in self.name_scores]
+        return np.sum(scores, axis=0) if scores else None
 
     @property
     def allowed(self) -> list[str]:

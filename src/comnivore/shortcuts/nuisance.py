@@ -1,5 +1,6 @@
 """One thing that the label should perhaps not depend on, and what was done about it."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -9,10 +10,31 @@ import pandas as pd
 from comnivore.arrays import Floats
 
 Source = Literal[
-    "view", "property", "words", "phrase", "direction", "column", "environment", "custom"
+    "view",
+    "property",
+    "words",
+    "phrase",
+    "word list",
+    "split",
+    "column",
+    "other column",
+    "environment",
+    "custom",
 ]
-Describer = Callable[[pd.Categorical], Sequence[Sequence[str]] | None]
-"""From each row's side to the words for each side; None if they only describe the label."""
+
+
+@dataclass(frozen=True)
+class Description:
+    """The words that set each side of a nuisance apart, the most telling first."""
+
+    sides: Sequence[Sequence[str]]
+    usual: bool = False
+    describes_label: bool = False
+    """These two are as for a `Nuisance`."""
+
+
+Describer = Callable[[pd.Categorical], Description | None]
+"""From each row's side to the words for the sides; None if no words fit."""
 
 
 @dataclass(frozen=True)
@@ -35,17 +57,23 @@ class Nuisance:
     own_sets: tuple[str, ...] = ()
     """The candidate sets of the part that it was measured on. Empty means all."""
     describer: Describer | None = None
-    may_move: bool = False
-    """A tie to the label that differs between environments is no evidence against it."""
+    usual: bool = False
+    """It is of a sort that is often a shortcut: the device, the site, the background, gender."""
+    describes_label: bool = False
+    """Its words are those of a class."""
 
     def answers_to(self, name: str) -> bool:
-        return usual_spelling(name) in map(usual_spelling, (self.name, *self.words))
+        own = self.name, *self.words, *self.name.split(" / ")
+        return usual_spelling(name) in map(usual_spelling, own)
 
 
 Outcome = Literal["treated", "unconfirmed", "left alone", "kept"]
 """treated: the model was made not to rely on it. unconfirmed: the same, but no rows contradict
 it, so the data cannot confirm the choice. left alone: it goes with the label, but the evidence
 is against acting. kept: the user overruled the suspicion."""
+Concern = Literal["", "fails", "untested", "watch"]
+"""About a suspect that was left alone. fails: the model does badly on the rows against it.
+untested: no rows go against it. watch: a column whose tie to the label moves."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,6 +92,9 @@ class Shortcut:
     """Each training row's side of the shortcut, named for people."""
     words: tuple[str, ...] = ()
     """Words that describe it; for texts, the phrases to highlight."""
+    concern: Concern = ""
+    failure: str = ""
+    """How ordinary training does on the rows against it, as a sentence, if it does badly."""
 
     @property
     def acted_on(self) -> bool:
@@ -74,3 +105,12 @@ class Shortcut:
 def usual_spelling(name: str) -> str:
     """A nuisance's name, however the user typed it."""
     return name.strip().casefold().replace("color", "colour")
+
+
+def names_a_split(name: str) -> bool:
+    """Whether a name to avoid is that of a hidden split, and no word to look for.
+
+    >>> names_a_split("Group B"), names_a_split("woman / man"), names_a_split("group photo")
+    (True, True, False)
+    """
+    return bool(re.fullmatch(r"group ([a-z])\1*|.+ / .+", usual_spelling(name)))

@@ -39,6 +39,8 @@ class Guess:
     classes: Ints
     depth: float
     """How far over the line the rows against lie: near 0 for errors, near 1 for true ones."""
+    separation: float
+    """How far apart the sides lie, in standard deviations of one."""
     doubtful: Bools
     """Rows so little over the line that an error is likelier than a counter-example."""
 
@@ -49,11 +51,12 @@ def guess_sides(values: Floats, y: Ints, folds: Ints) -> Guess:
     margins = scores[is_own] - np.where(is_own, -np.inf, scores).max(axis=1)
     over, along = margins[margins < 0], margins[margins > 0]
     if not len(over) or not len(along):
-        return Guess(scores.argmax(axis=1), 0.0, np.zeros(len(y), bool))
+        return Guess(scores.argmax(axis=1), 0.0, 0.0, np.zeros(len(y), bool))
     # Bayes' rule for two bell curves, at the usual margin on either side of the line.
     usual, odds = np.median(along), np.log(len(along) / len(over))
-    cut = -(median_abs_deviation(along, scale="normal") ** 2) * odds / (2 * usual)
-    return Guess(scores.argmax(axis=1), float(-np.median(over) / usual), margins > min(cut, 0))
+    spread = median_abs_deviation(along, scale="normal") + 1e-9
+    doubtful = margins > min(-(spread**2) * odds / (2 * usual), 0)
+    return Guess(scores.argmax(axis=1), -np.median(over) / usual, 2 * usual / spread, doubtful)
 
 
 def _class_scores(values: Floats, y: Ints, folds: Ints) -> Floats:

@@ -1,5 +1,6 @@
 """A nuisance set against the label: which rows go along with it, and which against."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,15 +13,16 @@ from comnivore.features.statistics import cramers_v, without_group_means
 from comnivore.shortcuts.directions import is_two_sided, low_and_high
 from comnivore.shortcuts.nuisance import Nuisance
 from comnivore.shortcuts.sides import components, guess_sides
+from comnivore.shortcuts.splits import Split
 
 # A class goes against a side that it takes this much less often than the average class does.
 _RARE_LIFT = 0.8
 # Past this many rows against the nuisance, a class's say in a comparison grows no further.
 _FULL_SAY = 30
-_OVERLAP = 0.15
-_DEPTH = 0.5
-# A direction was picked for having rows on the far side, so more is asked of it.
-_DIRECTION_DEPTH = 0.75
+_FEWEST_ROWS = 10
+_LEAST_DEPTH = 0.7
+# In standard deviations. The two halves of one bell curve are 2.65 apart.
+_CLEAR_SEPARATION, _LEAST_SEPARATION = 4.5, 3.2
 
 
 @dataclass(frozen=True)
@@ -29,35 +31,62 @@ class Suspect:
 
     nuisance: Nuisance
     values: Floats
-    """What the penalty keeps the model's scores from following."""
+    """What the correction keeps the model's scores from following."""
     levels: pd.Categorical
     against: Bools
     """The row's side of the nuisance points to another class than its own."""
     sides: pd.Categorical
     """What is balanced within each class: the levels, or along and against where they are many."""
-    sure: bool = True
-    """The rows against it are true counter-examples, not the errors of a guess at its sides."""
+    separation: float = np.inf
+    """How far apart inferred sides lie, in standard deviations of one."""
+    depth: float = 1.0
+    """How far over the line the rows against lie: near 0 for errors, near 1 for true ones."""
+    deep: Bools | None = None
+    """The rows whose side is beyond doubt, if not all are."""
 
     @classmethod
     def of(cls, nuisance: Nuisance, task: Task) -> "Suspect":
         """Unless the nuisance has levels, a row's level is the class that its values suggest."""
         values = components(nuisance.values)
         levels = nuisance.levels
-        if levels is None and nuisance.named and values.shape[1] == 1:
+        is_plain = nuisance.named or nuisance.source == "other column"
+        if levels is None and is_plain and values.shape[1] == 1:
             levels = (low_and_high if is_two_sided(values[:, 0]) else in_bands)(values[:, 0])
         if levels is not None:
-            sure = nuisance.source != "direction" or (
-                guess_sides(values, task.y, task.folds).depth > _DIRECTION_DEPTH
-            )
-            return cls(nuisance, values, levels, _rare_cells(task.y, levels.codes), levels, sure)
+            return cls(nuisance, values, levels, _rare_cells(task.y, levels.codes), levels)
         guess = guess_sides(values, task.y, task.folds)
-        sure = guess.depth > _DEPTH
+        sure = _is_clear(guess.separation, guess.depth)
         suggested = np.where(sure & guess.doubtful, task.y, guess.classes)
         levels = pd.Categorical.from_codes(suggested, [f"typical of {c}" for c in task.classes])
         against = suggested != task.y
         typical = pd.Categorical.from_codes(against.astype(int), ["typical", "unusual"])
         sides = levels if len(task.classes) == 2 else typical
-        return cls(nuisance, values, levels, against, sides, sure)
+        return cls(nuisance, values, levels, against, sides, guess.separation, guess.depth)
+
+    @classmethod
+    def of_split(cls, nuisance: Nuisance, split: Split, task: Task) -> "Suspect":
+        suspect = cls.of(nuisance, task)
+        depths = np.where(split.sides, split.positions, -split.positions)
+        classes = pd.Series(depths[suspect.against]).groupby(task.y[suspect.against])
+        depth = suspect.say(classes.size().to_numpy()) @ classes.median()
+        return replace(
+            suspect, separation=split.separation, depth=depth, deep=depths > _LEAST_DEPTH
+        )
+
+    @property
+    def is_coherent(self) -> bool:
+        """Whether its sides are two kinds of row, even if some rows are put on the wrong one."""
+        is_fitted = self.nuisance.source == "split" and self.separation > _LEAST_SEPARATION
+        return self.is_opposed or (is_fitted and self.has_rows_against)
+
+    @property
+    def has_rows_against(self) -> bool:
+        return bool(self.against.sum() >= _FEWEST_ROWS)
+
+    @property
+    def is_opposed(self) -> bool:
+        """Whether there are true counter-examples to test it on."""
+        return _is_clear(self.separation, self.depth) and self.has_rows_against
 
     def take(self, rows: Ints) -> "Suspect":
         return replace(
@@ -66,23 +95,46 @@ class Suspect:
             levels=self.levels[rows],
             against=self.against[rows],
             sides=self.sides[rows],
+            deep=None if self.deep is None else self.deep[rows],
         )
 
-    def in_words(self) -> "Suspect | None":
-        """With the best words for each level, or None if they only describe the label."""
-        if self.nuisance.describer is None:
+    def in_words(self) -> "Suspect":
+        """With the words for each level, where some fit."""
+        told = self.nuisance.describer and self.nuisance.describer(self.levels)
+        if not told:
             return self
-        if (words := self.nuisance.describer(self.levels)) is None:
-            return None
-        is_nameless = self.nuisance.source == "direction"
-        name = " / ".join(side[0] for side in words) if is_nameless else self.nuisance.name
-        ranked = tuple(dict.fromkeys(word for rank in zip(*words, strict=True) for word in rank))
-        nuisance = replace(self.nuisance, name=name, words=ranked, describer=None)
-        names = [" or ".join(side[:2]) for side in words]
-        if len(names) != 2 or names[0] == names[1]:
-            return replace(self, nuisance=nuisance)
-        levels = self.levels.rename_categories(names)
-        return replace(self, nuisance=nuisance, levels=levels, sides=levels)
+        ranked = tuple(dict.fromkeys(w for rank in zip(*told.sides, strict=False) for w in rank))
+        nuisance, name = replace(self.nuisance, words=ranked), self.nuisance.name
+        if not name:
+            name = " / ".join(side[0] for side in told.sides)
+            nuisance = replace(nuisance, usual=told.usual, describes_label=told.describes_label)
+        sides = [" or ".join(side[:2]) for side in told.sides]
+        described = replace(self, nuisance=nuisance)
+        return described.called(name, sides) if len(set(sides)) == len(sides) == 2 else described
+
+    def called(self, name: str, sides: Sequence[str]) -> "Suspect":
+        levels = self.levels.rename_categories(sides)
+        return replace(
+            self, nuisance=replace(self.nuisance, name=name), levels=levels, sides=levels
+        )
+
+    def in_place_of(self, other: "Suspect") -> "Suspect":
+        """These two sides under the other's name, and its names for sides if it has two."""
+        fused = replace(self, nuisance=other.nuisance)
+        if len(other.levels.categories) != 2:
+            return fused
+        agree = np.mean(self.levels.codes == other.levels.codes) > 0.5
+        return fused.called(other.nuisance.name, other.levels.categories[:: 1 if agree else -1])
+
+    def crosses_classes(self, y: Ints) -> bool:
+        """Whether most classes have rows against it. A kind of one class is found in no other."""
+        counts = np.bincount(y, self.against & (True if self.deep is None else self.deep))
+        return bool(np.mean(counts >= _FEWEST_ROWS / 2) > 0.5)
+
+    @staticmethod
+    def say(sizes: Ints) -> Floats:
+        """Each class's share in a comparison, from how many rows it has to compare."""
+        return np.asarray(np.minimum(sizes, _FULL_SAY) / max(np.minimum(sizes, _FULL_SAY).sum(), 1))
 
     def strength(self, y: Ints) -> float:
         """Cramér's V between label and levels, as if the classes were of one size."""
@@ -92,24 +144,25 @@ class Suspect:
         """Weights that average over the `rows` along and against, with the same mix of classes."""
         sides = [side if rows is None else side & rows for side in (~self.against, self.against)]
         sizes = np.array([np.bincount(y, side) for side in sides])
-        say = np.minimum(sizes.min(axis=0), _FULL_SAY)
-        along, against = (say / max(say.sum(), 1) / np.maximum(sizes, 1))[:, y] * sides
+        along, against = (self.say(sizes.min(axis=0)) / np.maximum(sizes, 1))[:, y] * sides
         return along, against
 
-    def leaning(self, scores: Floats, y: Ints) -> float:
+    def leaning(self, scores: Floats, y: Ints, beside: Sequence["Suspect"] = ()) -> float:
         """The share of the scores' gaps between classes that comes by way of the nuisance.
 
         How the scores follow it is read within the classes, where the label cannot be the cause.
         """
-        values, within = without_group_means(self.values, y), without_group_means(scores, y)
-        through = (self.values - values) @ np.linalg.lstsq(values, within)[0]
+        every = np.hstack([self.values, *(each.values for each in beside)])
+        values, within = without_group_means(every, y), without_group_means(scores, y)
+        own = np.s_[: self.values.shape[1]]
+        through = (every - values)[:, own] @ np.linalg.lstsq(values, within)[0][own]
         gaps = scores - within - scores.mean(axis=0)
         return float((through * gaps).sum() / max((gaps**2).sum(), 1e-12))
 
-    def follows(self, other: "Suspect", y: Ints) -> bool:
-        """Whether the same rows tend to go against both, so that they may be one thing."""
+    def overlap(self, other: "Suspect", y: Ints) -> float:
+        """How much likelier a row is to go against it if it goes against the other."""
         along, against = other.comparison(y)
-        return bool((against - along) @ self.against > _OVERLAP)
+        return float((against - along) @ self.against)
 
     def moves(self, y: Ints, environments: Ints) -> bool:
         """Whether rows go against it clearly more often in some environments than in others."""
@@ -121,6 +174,10 @@ class Suspect:
         # Beyond chance, and by a standard deviation of a quarter in the log odds.
         material = (statistic - freedom) / variance.sum() > 0.25**2
         return bool(freedom > 0 and material and chi2.sf(statistic, freedom) < 1e-3)
+
+
+def _is_clear(separation: float, depth: float) -> bool:
+    return bool(separation > _CLEAR_SEPARATION and depth > _LEAST_DEPTH)
 
 
 def _shares(y: Ints, levels: Ints) -> Floats:

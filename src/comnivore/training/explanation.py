@@ -13,16 +13,15 @@ from comnivore.end_models.task import Task
 from comnivore.evaluation.ranking import overall_and_worst, tried_table
 from comnivore.settings import Settings
 from comnivore.shortcuts.groups import name_groups
+from comnivore.shortcuts.judging import Decision
 from comnivore.shortcuts.measurements import Measurements
-from comnivore.shortcuts.nuisance import Outcome, Shortcut
-from comnivore.shortcuts.rules import Decision
 from comnivore.shortcuts.suspects import Suspect
 from comnivore.training.findings import Findings
+from comnivore.training.reasons import tell_decisions
 from comnivore.training.ridge_search import closest_settings
-from comnivore.training.trainer import Selection, Trained
+from comnivore.training.trainer import Selection
 
 _RIDGES_SHOWN = 11
-_WORTH_A_MENTION = 0.4
 
 
 def explain_ordinary(training: TrainingSet, measured: Measurements, chosen: Selection) -> Findings:
@@ -32,11 +31,14 @@ def explain_ordinary(training: TrainingSet, measured: Measurements, chosen: Sele
     return Findings(
         held_out=chosen.best.held_out,
         groups=groups,
-        groups_given=all(s.nuisance.source in ("column", "environment") for s in goal.balanced),
+        groups_given=all(
+            s.nuisance.source in ("column", "other column", "environment") for s in goal.balanced
+        ),
         weights=goal.weights,
         tried=tried_table(_tried(chosen, _codes(goal.task, groups))),
         why_chosen=_why_chosen(training, chosen),
         sets=measured.sets,
+        leaks=measured.leaks,
         notes=measured.notes,
     )
 
@@ -60,41 +62,24 @@ def explain(
         tried.loc[len(tried)] = "change nothing", *scores, False
     if measured.ruled_out:
         why += f" No model could use what was dropped, however well it scores here. {cost}"
-    shortcuts = [*_shortcuts(decisions, task.y, final.best, cost), *measured.settled]
-    known = [name for name in settings.keep if training.rows.column(name) is None]
+    shortcuts = [*tell_decisions(decisions, task, before, final.best, cost), *measured.settled]
+    known = [name for name in settings.keep if training.rows.any_column(name) is None]
     unknown = [name for name in known if not any(s.nuisance.answers_to(name) for s in suspects)]
     notes = [
         f"Nothing called {name!r} was suspected, so keeping it changes nothing." for name in unknown
     ]
     return replace(
         findings,
-        shortcuts=tuple(sorted(shortcuts, key=lambda each: (not each.acted_on, -each.strength))),
+        shortcuts=tuple(
+            sorted(
+                shortcuts, key=lambda each: (not each.acted_on, not each.concern, -each.strength)
+            )
+        ),
         ordinary_held_out=before,
         why_chosen=why,
         discovery=graph,
         notes=(*findings.notes, *notes),
     )
-
-
-def _shortcuts(
-    decisions: Sequence[Decision], y: Ints, chosen: Trained, cost: str
-) -> Iterator[Shortcut]:
-    """Those that were acted on, and the suspects that the user may wonder about."""
-    # Ordinary training is then right on nearly every row, which clears no other suspect.
-    unopposed = any(each.ground == "unopposed" for each in decisions)
-    outcomes: dict[str, Outcome] = {"unopposed": "unconfirmed", "kept": "kept"}
-    for each in decisions:
-        nuisance, unclear = each.suspect.nuisance, unopposed and each.ground == "not relied on"
-        if each.acted_on or (_is_notable(each, y) and not unclear):
-            yield Shortcut(
-                name=nuisance.name,
-                source=nuisance.source,
-                outcome=outcomes.get(each.ground, "treated" if each.acted_on else "left alone"),
-                strength=each.suspect.strength(y),
-                reason=_reason(each, chosen, cost),
-                levels=each.suspect.levels,
-                words=nuisance.words,
-            )
 
 
 def _cost(task: Task, ordinary: Floats, ours: Floats) -> str:
@@ -123,7 +108,7 @@ def _tried(chosen: Selection, groups: Ints) -> Iterator[tuple[str, float, float,
             shown.add(trial.design)
             predictions = sample.predictions(trial.scores)
             scores = overall_and_worst(sample.task.labels, predictions, groups[chosen.sample_rows])
-            yield trial.design.describe(trial.ridge, trial.penalty), *scores, False
+            yield trial.design.describe(trial.ridge), *scores, False
 
 
 def _why_chosen(training: TrainingSet, chosen: Selection) -> str:
@@ -135,59 +120,8 @@ def _why_chosen(training: TrainingSet, chosen: Selection) -> str:
         "with every group counting equally and the worst one extra" if goal.balanced else "overall"
     )
     reason = f"It had the least squared error on held-out {rows}, {aim}."
-    if any(design.sees(each.nuisance.absent_from) for each in goal.unopposed):
-        reason += " Leaning on the likely shortcut counted as error too."
-    elif goal.unopposed:
+    if goal.unopposed and not any(design.sees(s.nuisance.absent_from) for s in goal.unopposed):
         reason += " Only models that cannot see the likely shortcut took part."
-    if not several and (count := len(closest_settings(chosen.ridges).pairs)) > 1:
+    if not several and (count := len(closest_settings(chosen.ridges).ridges)) > 1:
         reason += f" The model is the mean of its {count} best settings."
     return reason
-
-
-def _is_notable(decision: Decision, y: Ints) -> bool:
-    """A direction that is no shortcut is just one of the things that the model reads."""
-    source = decision.suspect.nuisance.source
-    if (
-        decision.ground == "kept"
-        or decision.suspect.nuisance.named
-        or source in ("view", "phrase", "custom")
-    ):
-        return True
-    return source != "direction" and decision.suspect.strength(y) >= _WORTH_A_MENTION
-
-
-def _reason(decision: Decision, chosen: Trained, cost: str) -> str:
-    fails = (
-        f"Ordinary training is right on only {decision.ordinary:.0%} of the rows that go against it"
-    )
-    remedy = _remedy(decision.suspect, chosen)
-    ground = decision.ground
-    if ground == "unopposed":
-        ground = "named" if decision.suspect.nuisance.named else "needless"
-    return {
-        "named": f"As you asked, {remedy}. {cost}",
-        "relied on": f"{fails}, so {remedy}.",
-        "moves": f"Its tie to the label differs between environments, so {remedy}. {cost}",
-        "needless": f"The label can be told without it, so {remedy}. {cost}",
-        "essential": (
-            "Left alone, since it seems to be part of what the label means: the rows that go "
-            "against it stay hard even for a model that is kept from it."
-        ),
-        "not relied on": "Left alone, since ordinary training does about as well against it.",
-        "untested": (
-            "Left alone, since nothing in the data tells it from the label. The model may well "
-            "rely on it: add rows that go against it."
-        ),
-        "kept": "Left alone, as you asked.",
-    }[ground]
-
-
-def _remedy(suspect: Suspect, chosen: Trained) -> str:
-    steps = []
-    if not chosen.design.sees(suspect.nuisance.absent_from):
-        steps.append("sees a view without it")
-    if chosen.design.balanced:
-        steps.append("gives rare groups more weight")
-    if chosen.penalised:
-        steps.append("is penalised for following it")
-    return "the model " + " and ".join(filter(None, [", ".join(steps[:-1]), *steps[-1:]]))

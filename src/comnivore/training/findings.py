@@ -35,5 +35,7 @@ class Findings:
     sets: tuple[CandidateSet, ...] = ()
     """Every candidate set that was tried, where the model keeps only some."""
     discovery: "Discovery | None" = None
+    leaks: tuple[str, ...] = ()
+    """The columns that the model may read, and that alone give the label away."""
     notes: tuple[str, ...] = ()
-    """Plain sentences that the user should read, such as a column that leaks the label."""
+    """Plain sentences that the user should read."""

@@ -9,7 +9,8 @@ import numpy as np
 from comnivore.arrays import Floats, Ints
 from comnivore.end_models.calibration import calibrate
 from comnivore.end_models.task import Task
-from comnivore.shortcuts.groups import balancing_weights, name_groups
+from comnivore.end_models.trials import Remedy
+from comnivore.shortcuts.groups import balancing_weights, name_groups, training_weights
 from comnivore.shortcuts.suspects import Suspect
 
 # Keeps the luck of a tiny group from deciding.
@@ -24,7 +25,7 @@ class Goal:
     balanced: tuple[Suspect, ...] = ()
     """Shortcuts with rows on both sides, whose groups count equally."""
     unopposed: tuple[Suspect, ...] = ()
-    """Shortcuts that no held-out row can test. They are removed and penalised on trust."""
+    """Shortcuts that no held-out row can test. They are removed on trust."""
 
     @property
     def shortcuts(self) -> tuple[Suspect, ...]:
@@ -32,8 +33,16 @@ class Goal:
 
     @cached_property
     def weights(self) -> Floats:
-        y = self.task.y
-        return balancing_weights(y, self.balanced) if self.shortcuts else np.ones(len(y))
+        task = self.task
+        return balancing_weights(task, self.balanced) if self.shortcuts else np.ones(len(task))
+
+    @cached_property
+    def remedy(self) -> Remedy | None:
+        if not self.shortcuts:
+            return None
+        values = np.hstack([each.values for each in self.shortcuts])
+        balance = self.weights if self.task.numbers is None else np.ones(len(self.task))
+        return Remedy(training_weights(self.task, self.balanced), values, balance)
 
     @cached_property
     def groups(self) -> Ints:
@@ -43,7 +52,7 @@ class Goal:
 
     @property
     def needs_weights(self) -> bool:
-        """Weights on bands would skew a number, for which the penalty is the exact remedy."""
+        """Weights on bands would skew a number, for which the correction is the exact remedy."""
         return bool(self.balanced) and self.task.numbers is None
 
     def take(self, rows: Ints) -> "Goal":

@@ -7,9 +7,9 @@ import pandas as pd
 
 from comnivore.causal.discover import discover
 from comnivore.causal.result import Discovery
-from comnivore.features.nodes import Nodes
 from comnivore.features.statistics import explained_variance
 from comnivore.settings import Settings
+from comnivore.shortcuts.gathering import Search
 from comnivore.shortcuts.measurements import Measurements
 from comnivore.training.trainer import Selection
 
@@ -19,16 +19,16 @@ _MOST_LEVELS = 10
 
 
 def explaining_graph(
-    measured: Measurements, nodes: Sequence[Nodes], final: Selection, settings: Settings
+    measured: Measurements, searches: Sequence[Search], final: Selection, settings: Settings
 ) -> Discovery | None:
     """Of named columns; or else of the nodes most tied to the label, and the leading shortcuts."""
     if measured.graphs:
         return measured.graphs[0]()  # type: ignore[no-any-return]
-    if not nodes or not len(nodes[0]):
+    if not searches or not len(searches[0].nodes):
         return None
     task, values = (
         final.sample_goal.task,
-        nodes[0].transform(measured.searched[0].features[final.sample_rows]),
+        searches[0].nodes.transform(searches[0].points[final.sample_rows]),
     )
     leading = np.argsort(-explained_variance(values, task.y))[:_NODES_SHOWN]
     table = pd.DataFrame({f"node {i}": values[:, node] for i, node in enumerate(leading, 1)})

@@ -12,9 +12,8 @@ from comnivore.end_models.linear import LinearModel
 from comnivore.end_models.model import EndModel
 from comnivore.end_models.ridge import held_out_scores
 from comnivore.end_models.spaces import Space
-from comnivore.end_models.trials import RidgeTrials, gather_ridge
+from comnivore.end_models.trials import RidgeTrials, corrected, gather_ridge
 from comnivore.features.candidate_sets import Features
-from comnivore.shortcuts.groups import remedy_for
 from comnivore.training.goal import Goal
 from comnivore.training.ridge_search import RidgeSettings
 
@@ -36,10 +35,13 @@ def refit(
     def expand(rows: Ints) -> Floats:
         return space.lift(read(rows))
 
-    ridge = gather_ridge(expand, design, task, remedy_for(task.y, goal.shortcuts), map_blocks)
-    by_fold = np.mean([ridge.solve(each, [penalty]) for each, penalty in settings.pairs], axis=0)
-    whole = np.mean([ridge.solve_whole(*pair) for pair in settings.pairs], axis=0)
-    (scores,) = held_out_scores(read, by_fold, task.folds, space.scores)
+    regression = gather_ridge(expand, design, task, goal.remedy, map_blocks)
+    by_fold = np.stack([regression.solve(ridge) for ridge in settings.ridges], axis=1)
+    raw = zip(
+        settings.ridges, held_out_scores(read, by_fold, task.folds, space.scores), strict=True
+    )
+    fits = (corrected(each, regression.solve_whole(r), task, goal.remedy) for r, each in raw)
+    scores, whole = (np.mean(each, axis=0) for each in zip(*fits, strict=True))
     if task.numbers is None:
         calibration = calibrate(scores, task.y, goal.weights)
         scale, held_out = calibration.scale, calibration.probabilities(scores)

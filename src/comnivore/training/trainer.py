@@ -42,7 +42,6 @@ class Trained:
     model: Callable[[], Model]
     """It is fitted on all rows only if it is wanted."""
     design: Design
-    penalised: bool = False
 
 
 @dataclass(frozen=True)
@@ -99,7 +98,7 @@ class Trainer:
         models = [ridge]
         for name in allowed:
             exposed = any(name not in each.nuisance.absent_from for each in goal.unopposed)
-            # Trees cannot be penalised, which is all there is against such a shortcut.
+            # Trees cannot be corrected, which is all there is against such a shortcut.
             if (
                 isinstance(self._sets[name].encoder, Columns)
                 and can_grow_trees(goal.task)
@@ -122,10 +121,7 @@ class Trainer:
         design = settings.design
         end_model, held_out = refit(self._measured.features, self.trials, goal, settings)
         model = Model.of([self._sets[name] for name in design.sets], end_model)
-        penalised = any(penalty for _, penalty in settings.pairs)
-        return Trained(
-            design.describe(*settings.pairs[0]), held_out, lambda: model, design, penalised
-        )
+        return Trained(design.describe(settings.ridges[0]), held_out, lambda: model, design)
 
     def _trees(self, name: str, goal: Goal) -> Trained:
         source, task = self._sets[name], goal.task
@@ -134,7 +130,7 @@ class Trainer:
         )
         with_gaps = replace(own, encoder=own.encoder.with_gaps(own.encoder.names, seen=True))
         (cells,) = encode(self._training.rows, [with_gaps]).values()
-        weights = training_weights(task.y, goal.balanced) if goal.balanced else goal.weights
+        weights = training_weights(task, goal.balanced) if goal.balanced else goal.weights
         held_out, fit = tune_trees(cells, own.encoder, task, weights, self._seed)
         design = Design((name,), balanced=bool(goal.balanced))
         return Trained(
@@ -192,9 +188,10 @@ def _mean(goal: Goal, *members: Trained) -> Trained:
         return Model(sets, tuple(model.end_models[0] for model in models), calibration)
 
     names = tuple(dict.fromkeys(name for each in members for name in each.design.sets))
-    design = Design(names, balanced=any(each.design.balanced for each in members))
+    balanced = any(each.design.balanced for each in members)
+    design = Design(names, False, balanced, members[-1].design.corrected)
     description = "; averaged with ".join(each.description for each in members)
-    return Trained(description, held_out, model, design, members[-1].penalised)
+    return Trained(description, held_out, model, design)
 
 
 def _validation_loss(task: Task, validation: TrainingSet, predictions: Floats) -> float:

@@ -53,6 +53,17 @@ def label_names(classes: Sequence[str], label: str) -> list[str]:
     return list(dict.fromkeys(_in_words(name, label) for name in classes or [label]))
 
 
+def telling_names(classes: Sequence[str]) -> list[str]:
+    """Every class in words, or none if one of them is a number, a letter or "yes".
+
+    >>> telling_names(["no_finding", "nodule"]), telling_names(["0", "1"]), telling_names("AB")
+    (['no finding', 'nodule'], [], [])
+    """
+    names = [_in_words(name, "") for name in classes]
+    is_word = [len(name) > 1 and not any(map(str.isdigit, name)) for name in names]
+    return names if all(is_word) and len(set(names)) > 1 else []
+
+
 def similarity(words: Sequence[str], others: Sequence[str], encoder: str = SIGLIP) -> Floats:
     """Cosines of shape (words, others), once the part that all prompts share is taken out."""
     vectors = embed_words([*words, *others, *vocabulary()], encoder)

@@ -22,12 +22,14 @@ from comnivore.kinds.image.views.subject import Background, Subject
 from comnivore.kinds.image.views.view import Chain
 from comnivore.kinds.image.words.automated_view import image_keywords, sample_images
 from comnivore.kinds.image.words.avoid import avoid_nuisances
+from comnivore.kinds.image.words.class_names import ClassNames
 from comnivore.kinds.image.words.naming import WordScores
 from comnivore.progress import stage
 from comnivore.settings import Settings
 from comnivore.shortcuts.measurements import Measurements, Searched
-from comnivore.shortcuts.nuisance import Nuisance, usual_spelling
-from comnivore.words.descriptions import describes_labels
+from comnivore.shortcuts.nuisance import Description, Nuisance, usual_spelling
+from comnivore.words.descriptions import describes_labels, telling_names
+from comnivore.words.embedding import embed_words
 from comnivore.words.vocabulary import vocabulary
 
 _CAPTION_WORDS = 200
@@ -48,15 +50,14 @@ def measure_images(
     if not extras:
         return measured
     values = {purpose: encoded[each.name] for purpose, each in extras.items()}
-    searched = [values["words"] if "words" in values else encoded[ordinary[0]]]
-    searched += [values[BACKGROUND]] if BACKGROUND in values else []
     with stage("nuisances"):
         nuisances = _removed_by_views(values, sets)
-    measured = replace(measured, nuisances=nuisances, searched=tuple(map(Searched, searched)))
+    measured = replace(measured, nuisances=nuisances, searched=(Searched(ordinary),))
     if "words" not in extras:
         return measured
     with stage("words"):
-        return _with_words(measured, part, extras["words"].encoder, settings, training)
+        measured = _with_words(measured, part, extras["words"], values["words"], settings, training)
+        return _with_class_names(measured, extras["words"], values["words"], settings, training)
 
 
 def reader_for(settings: Settings) -> str | None:
@@ -92,7 +93,10 @@ def _removed_by_views(
     ]
     if BACKGROUND in values:
         nuisances.insert(
-            0, Nuisance(BACKGROUND, "view", values[BACKGROUND], absent_from=through(Subject))
+            0,
+            Nuisance(
+                BACKGROUND, "view", values[BACKGROUND], absent_from=through(Subject), usual=True
+            ),
         )
     return tuple(nuisances)
 
@@ -100,12 +104,13 @@ def _removed_by_views(
 def _with_words(
     measured: Measurements,
     part: Part,
-    reader: Pretrained,
+    read: CandidateSet,
+    embeddings: Floats,
     settings: Settings,
     training: TrainingSet,
 ) -> Measurements:
     """Add the words to avoid, and the means to put every suspect into words."""
-    embeddings = measured.searched[0].features
+    reader = read.encoder
     avoided, notes = avoid_nuisances(embeddings, reader.name, _words(settings), training)
     words = list(vocabulary())
     if settings.captioner is not None:
@@ -120,18 +125,47 @@ def _with_words(
         encoder=reader.name,
     )
 
-    def unless_the_label(levels: pd.Categorical) -> list[tuple[str, ...]] | None:
-        sides = scores.describe(levels)
-        return None if is_label([word for side in sides for word in side[:2]]).any() else sides
+    def describe_split(levels: pd.Categorical) -> Description | None:
+        if (told := scores.describe(levels)) is None:
+            return None
+        leading = [word for side in told.sides for word in side[:2]]
+        return replace(told, describes_label=bool(is_label(leading).any()))
 
     described = [
         replace(each, describer=scores.describe) if each.source == "view" else each
         for each in measured.nuisances
     ]
-    searched = tuple(Searched(each.features, unless_the_label) for each in measured.searched)
+    searched = tuple(replace(each, describer=describe_split) for each in measured.searched)
     return replace(
         measured, nuisances=(*avoided, *described), searched=searched, notes=tuple(notes)
     )
+
+
+def _with_class_names(
+    measured: Measurements,
+    read: CandidateSet,
+    embeddings: Floats,
+    settings: Settings,
+    training: TrainingSet,
+) -> Measurements:
+    """The names vote on suspects and, unless the user chose the views, are a candidate set."""
+    if not (names := telling_names(training.classes)):
+        return measured
+    vectors = embed_words(names, read.encoder.name)
+    encoder = ClassNames(vectors - vectors.mean(axis=0))
+    measured = replace(measured, name_scores=(scores := encoder.encode(embeddings),))
+    if settings.views:
+        return measured
+    own = CandidateSet(f"{encoder.name} ({read.encoder.name})", (), encoder, None, (read,))
+    # They see the background, but were never taught that it goes with the label.
+    nuisances = tuple(
+        replace(each, absent_from=(*each.absent_from, own.name))
+        if each.name == BACKGROUND and BACKGROUND not in map(usual_spelling, settings.avoid)
+        else each
+        for each in measured.nuisances
+    )
+    features = {**measured.features, own.name: scores}
+    return replace(measured, sets=(*measured.sets, own), features=features, nuisances=nuisances)
 
 
 def _words(settings: Settings) -> list[str]:

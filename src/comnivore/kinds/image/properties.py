@@ -72,4 +72,7 @@ class Properties:
 def property_nuisances(measured: Floats) -> list[Nuisance]:
     """A nuisance for each property in what `Properties` measured."""
     blocks = np.split(measured, np.cumsum(list(_WIDTHS.values()))[:-1], axis=1)
-    return [Nuisance(name, "property", block) for name, block in zip(_WIDTHS, blocks, strict=True)]
+    return [
+        Nuisance(name, "property", block, usual=True)
+        for name, block in zip(_WIDTHS, blocks, strict=True)
+    ]

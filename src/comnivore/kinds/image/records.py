@@ -10,6 +10,7 @@ from comnivore.kinds.image.pixels import Pixels
 from comnivore.kinds.image.pretrained import Pretrained
 from comnivore.kinds.image.views import plain, subject
 from comnivore.kinds.image.views.view import Chain
+from comnivore.kinds.image.words.class_names import ClassNames
 from comnivore.kinds.image.words.cover import CoverWords
 from comnivore.storage.records import Record
 
@@ -34,6 +35,7 @@ RECORDS = (
         *("name", "encoder", "words", "word_vectors", "label_vectors"),
         *("side", "threshold", "one_pass"),
     ),
+    Record("class names", ClassNames, "vectors"),
     Record("attention mask", AttentionMask, "encoder"),
     Record("mask files", MaskFiles, "folder"),
     pinned_record("segmentation mask", SegmentationMask),

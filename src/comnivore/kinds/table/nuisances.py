@@ -34,9 +34,10 @@ def measure_columns(
     """The invariance tests decide which columns go. Hidden splits are sought in the rest."""
     is_ordinary = settings.method == "erm"
     every = fit_columns(table, settings.keep, settings.avoid if is_ordinary else ())
-    encoders, notes = {"all columns": every}, list(_column_notes(table, every, settings, training))
+    encoders, notes = {"all columns": every}, list(_column_notes(table, every, settings))
+    leaks = leaking_columns(table, every, training)
     if is_ordinary:
-        return _encoded(part, table, encoders, notes)
+        return replace(_encoded(part, table, encoders, notes), leaks=tuple(leaks))
     with stage("invariance tests"):
         selection = select_columns(table, every, training, settings)
     if (left := every.without(selection.dropped).with_gaps(selection.filled, seen=False)) != every:
@@ -49,14 +50,14 @@ def measure_columns(
         )
     if training.groups is None and len(training.rows.parts) == 1:
         notes.append(_NOTHING_TO_COMPARE)
-    varied = _varied(table, left)
-    values = varied.with_gaps(varied.names, seen=False).encode(table)
-    # Among unlike measurements nearly every relation moves, and the tests have judged those.
-    searched = Searched(values, may_move=not are_alike(table, left), few_features=True)
+    measured = _encoded(part, table, encoders, notes)
+    # Among unlike measurements, a split is one of the columns that the user chose to learn from.
+    is_embedding = are_alike(table, left) and len(left.names) > 1
     return replace(
-        _encoded(part, table, encoders, notes),
-        searched=(searched,) if len(varied.names) > 1 else (),
+        measured,
+        searched=(Searched(tuple(measured.allowed)),) if is_embedding else (),
         settled=selection.shortcuts(),
+        leaks=tuple(name for name in leaks if name in left.names),
         graphs=(partial(discover_table, table, every, selection, training, settings),),
     )
 
@@ -100,10 +101,8 @@ def are_alike(table: pd.DataFrame, columns: Columns) -> bool:
     return bool(max(scales) <= _MOST_TIMES_THE_USUAL_SCALE * np.median(scales))
 
 
-def _column_notes(
-    table: pd.DataFrame, columns: Columns, settings: Settings, training: TrainingSet
-) -> Iterator[str]:
-    """The columns that were set aside, and those that leak the label."""
+def _column_notes(table: pd.DataFrame, columns: Columns, settings: Settings) -> Iterator[str]:
+    """The columns that were set aside."""
     others = table.columns.drop(
         [*columns.names, *require_columns(table, settings.avoid)], errors="ignore"
     )
@@ -112,8 +111,3 @@ def _column_notes(
         yield f"Not used, since they only number or name the rows: {quoted(others[distinct > 1])}."
     if (distinct <= 1).any():
         yield f"Not used, since they never vary: {quoted(others[distinct <= 1])}."
-    for name in leaking_columns(table, columns, training):
-        yield (
-            f"Column {name!r} alone predicts the label almost perfectly. If it is not known before "
-            "the label is, it leaks the label: leave it out."
-        )

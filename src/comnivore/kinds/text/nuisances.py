@@ -1,14 +1,22 @@
-"""What is measured on texts beside their candidate sets: phrases, length and style."""
+"""What is measured on texts beside their candidate sets: phrases, usual suspects and style."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import chain
 from typing import Any
 
+import numpy as np
+from scipy import sparse
+
+from comnivore.arrays import Floats
 from comnivore.data.rows import Part
 from comnivore.data.training_set import TrainingSet
 from comnivore.end_models.task import Task
-from comnivore.features.candidate_sets import encode
+from comnivore.features.candidate_sets import CandidateSet, encode
+from comnivore.features.nodes import fit_nodes
 from comnivore.kinds.text.candidate_sets import find_encoders, text_sets
+from comnivore.kinds.text.naming import describe_sides
 from comnivore.kinds.text.phrases.screening import worth_a_trial
 from comnivore.kinds.text.phrases.suspects import (
     SuspectPhrase,
@@ -18,14 +26,18 @@ from comnivore.kinds.text.phrases.suspects import (
 )
 from comnivore.kinds.text.sentences import SentenceEncoder
 from comnivore.kinds.text.style import LENGTH, STYLE, style_nuisances
+from comnivore.kinds.text.tfidf import TfIdf
 from comnivore.kinds.text.views import ORIGINAL, Mask, TextView, parse_text_view, then
+from comnivore.kinds.text.word_lists import NEGATION, WORD_LISTS, word_list_nuisances
 from comnivore.progress import stage
 from comnivore.settings import Settings
-from comnivore.shortcuts.measurements import Measurements
-from comnivore.shortcuts.nuisance import Shortcut
+from comnivore.shortcuts.measurements import Measurements, Searched
+from comnivore.shortcuts.nuisance import Nuisance, Shortcut, usual_spelling
+from comnivore.words.descriptions import telling_names
 from comnivore.words.splitting import split_words, tidy
 
 _MOST_LEFT_ALONE = 5
+_AXES = 64
 
 
 def measure_texts(parts: Sequence[Part], settings: Settings, training: TrainingSet) -> Measurements:
@@ -37,7 +49,9 @@ def measure_texts(parts: Sequence[Part], settings: Settings, training: TrainingS
     with stage("nuisances"):
         viewed = [views[0]([tidy(text) for text in part.cells]) for part in parts]
         texts = list(map("\n".join, zip(*viewed, strict=True)))
-        phrases = [p for p in settings.avoid if p.strip().casefold() not in (LENGTH, STYLE)]
+        phrases = [
+            p for p in settings.avoid if p.strip().casefold() not in _measured_by_name(parts)
+        ]
         reader = next((each for each in encoders if isinstance(each, SentenceEncoder)), None)
         task = Task.of(training, 0)
         suspects = find_suspects(texts, task.y, phrases, reader, settings.seed)
@@ -45,11 +59,21 @@ def measure_texts(parts: Sequence[Part], settings: Settings, training: TrainingS
         kept = [each for each in suspects if not each.named and each.is_among(settings.keep)]
         found = [each for each in suspects if each not in (*named, *kept)]
         tried = worth_a_trial(found, _mask("", named)(texts), task.y, task.classes)
-        style = style_nuisances(_mask("", [*named, *tried])(texts))
+        rest = _mask("", [*named, *tried])(texts)
+        # In a lone text negation is often the meaning; in a pair it is a writer's habit.
+        wanted = NEGATION in map(usual_spelling, settings.avoid) or len(parts) > 1
+        lists = word_list_nuisances(
+            rest, [each for each in WORD_LISTS if wanted or each != NEGATION]
+        )
     measured = _encoded(parts, training, encoders, views, named, tried)
+    own = _sets_by_part(measured, parts)
+    alone = [_alone(name, measured, sets) for name, sets in own.items() if len(parts) > 1]
+    kept_phrases = [each.nuisance(()) for each in kept]
     return replace(
         measured,
-        nuisances=(*measured.nuisances, *(each.nuisance(()) for each in kept), *style),
+        nuisances=(*measured.nuisances, *kept_phrases, *lists, *style_nuisances(rest), *alone),
+        searched=tuple(_searched(measured, sets, task) for sets in own.values() if sets),
+        name_scores=_likeness_to_names(measured, own, training.classes),
         settled=tuple(_left_alone(each) for each in found if each not in tried)[:_MOST_LEFT_ALONE],
         notes=_notes(named, training.classes),
     )
@@ -84,6 +108,47 @@ def _encoded(
             *as_nuisances(named, absent_from=through(masked)),
             *as_nuisances(tried, absent_from=through(masked[-len(views) :])),
         ),
+    )
+
+
+def _measured_by_name(parts: Sequence[Part]) -> list[str]:
+    return [LENGTH, STYLE, *WORD_LISTS, *(usual_spelling(f"{part.name} alone") for part in parts)]
+
+
+def _sets_by_part(measured: Measurements, parts: Sequence[Part]) -> dict[str, list[CandidateSet]]:
+    """The sets of each text by itself, under the view that masks the most."""
+    last = [each for each in measured.sets if each.view.name == measured.sets[-1].view.name]
+    return {part.name: [each for each in last if each.parts == (part.name,)] for part in parts}
+
+
+def _alone(part: str, measured: Measurements, sets: Sequence[CandidateSet]) -> Nuisance:
+    """One text of several may give the label away by itself."""
+    dense = [f for each in sets if not sparse.issparse(f := measured.features[each.name])]
+    counts = (fit_nodes(f := measured.features[s.name], "pca", _AXES).transform(f) for s in sets)
+    values = next(
+        chain(dense, counts), np.zeros((measured.features[measured.sets[0].name].shape[0], 0))
+    )
+    return Nuisance(f"{part} alone", "property", values, usual=True)
+
+
+def _searched(measured: Measurements, sets: Sequence[CandidateSet], task: Task) -> Searched:
+    describers = (
+        partial(describe_sides, counts=measured.features[s.name], terms=s.encoder.terms, y=task.y)
+        for s in sets
+        if isinstance(s.encoder, TfIdf)
+    )
+    return Searched(tuple(each.name for each in sets), next(describers, None))
+
+
+def _likeness_to_names(
+    measured: Measurements, own: Mapping[str, Sequence[CandidateSet]], classes: Sequence[str]
+) -> tuple[Floats, ...]:
+    names = telling_names(classes)
+    return tuple(
+        measured.features[each.name] @ each.encoder.embed(names).T
+        for sets in own.values()
+        for each in sets
+        if names and isinstance(each.encoder, SentenceEncoder)
     )
 
 

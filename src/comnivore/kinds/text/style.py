@@ -20,8 +20,8 @@ def style_nuisances(texts: Sequence[str]) -> list[Nuisance]:
         for text in texts
     ]
     nuisances = [
-        Nuisance(LENGTH, "property", np.log(lengths)),
+        Nuisance(LENGTH, "property", np.log(lengths), usual=True),
         # The root keeps a few texts in all capitals from setting the scale.
-        Nuisance(STYLE, "property", np.sqrt(np.array(counts) / lengths)),
+        Nuisance(STYLE, "property", np.sqrt(np.array(counts) / lengths), usual=True),
     ]
     return [each for each in nuisances if np.ptp(each.values, axis=0).any()]

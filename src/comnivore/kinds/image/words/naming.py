@@ -9,10 +9,16 @@ import pandas as pd
 from comnivore.arrays import Floats, Ints
 from comnivore.features.scaling import unit_length
 from comnivore.features.statistics import without_group_means
+from comnivore.shortcuts.nuisance import Description
 from comnivore.words.embedding import embed_words
+from comnivore.words.vocabulary import vocabulary
 
 _MOST_ROWS = 10_000
 _WORDS_A_SIDE = 3
+# In standard deviations of a word's score. Among a thousand words, chance gives nearly 2.
+_LEAST_FIT = 2.2
+_USUAL_THEMES = {"light", "colour", "style", "quality", "mark", "medical"}
+_USUAL_WORDS = {"man", "woman", "boy", "girl"}
 
 
 @dataclass(frozen=True)
@@ -31,10 +37,20 @@ class WordScores:
         scores = unit_length(embeddings[rows]) @ (vectors - vectors.mean(axis=0)).T
         return cls(words, rows, y[rows], without_group_means(scores, y[rows]))
 
-    def describe(self, levels: pd.Categorical) -> list[tuple[str, ...]]:
+    def describe(self, levels: pd.Categorical) -> Description | None:
         """For each level, the words that set it apart from the others within a class."""
         codes = levels.codes[self.rows]
         members = np.equal.outer(codes, np.arange(len(levels.categories))).astype(np.float32)
-        rises = without_group_means(members, self.y).T @ self.scores
+        members = without_group_means(members, self.y)
+        sizes = (members**2).sum(axis=0)[:, None] + 1e-9
+        rises = members.T @ self.scores / sizes
+        noise = np.sqrt((self.scores.var(axis=0) - rises**2 * sizes / len(codes)).clip(1e-12))
+        if (rises / noise).max(axis=1).mean() < _LEAST_FIT:
+            return None
         best = np.argsort(-rises / np.sqrt(self.scores.std(axis=0) + 1e-9), axis=1)
-        return [tuple(self.words[i] for i in side[:_WORDS_A_SIDE]) for side in best]
+        sides = [tuple(self.words[i] for i in side[:_WORDS_A_SIDE]) for side in best]
+        return Description(sides, usual=any(_is_usual(side[0]) for side in sides))
+
+
+def _is_usual(word: str) -> bool:
+    return word in _USUAL_WORDS or vocabulary().get(word) in _USUAL_THEMES

@@ -51,6 +51,7 @@ class SuspectPhrase:
             named=self.named,
             words=self.mask.phrases,
             absent_from=tuple(absent_from),
+            usual=True,
         )
 
 
