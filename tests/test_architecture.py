@@ -18,7 +18,7 @@ def imports(file):
 def test_imports_run_one_way_in_the_order_that_the_docs_give():
     files = [file for file in SOURCE.rglob("*.py") if not file.name.startswith("__")]
     stage_of = {file: file.relative_to(SOURCE).parts[0].removesuffix(".py") for file in files}
-    order = ["arrays", "errors", "limits", "progress", "settings", *STAGES]
+    order = ["arrays", "errors", "extras", "limits", "progress", "settings", *STAGES]
     assert set(order) == set(stage_of.values())
     assert not [
         f"{file.relative_to(SOURCE)} imports {imported}"

@@ -1,4 +1,4 @@
-"""The largest input that is accepted. Anything larger is refused before it can fill the memory."""
+"""The largest input that is accepted, lest it fill the memory, and the rarest value stored."""
 
 from comnivore.errors import InputError
 
@@ -6,6 +6,9 @@ PIXELS = 120_000_000
 COLUMNS = 50_000
 CLASSES = 1_000
 TEXT_LENGTH = 1_000_000
+
+FEWEST_UNITS = 5
+"""A model stores a word or a category only if this many units, such as people, share it."""
 
 
 def check_limit(count: int, limit: int, subject: str, things: str, advice: str = "") -> None:

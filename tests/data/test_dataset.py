@@ -1,10 +1,15 @@
 import pytest
 
-from comnivore.data.dataset import read_dataset
+from comnivore.data.dataset import Request, read_blocks
 from comnivore.errors import InputError
 from tests.helpers import cells, read_data
 
 TABLE = "ID, Age ,Site,Label\n1,30,007,None\n2,40,7,NA\n3,50,7,\n"
+
+
+def read_dataset(path, **request):
+    (dataset,) = read_blocks(path, Request(**request))
+    return dataset
 
 
 def test_named_columns_keep_their_text_and_are_no_features(write):
@@ -16,9 +21,7 @@ def test_named_columns_keep_their_text_and_are_no_features(write):
 
 def test_for_a_fitted_model_groups_stay_features_and_categories_stay_text(write):
     path = write("site,grade,text\n1,1.50,a\n2,NA,b\n")
-    dataset = read_dataset(
-        path, need_label=False, columns=["site"], inputs=["site"], as_text=["grade"]
-    )
+    dataset = read_dataset(path, need_label=False, columns=["site"], inputs=["site"])
     assert dataset.labels is None
     assert list(dataset.X) == ["site", "grade", "text"]
     assert dataset.X["grade"].tolist() == ["1.50", "NA"]

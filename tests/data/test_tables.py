@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from comnivore.data.cells import check_table
-from comnivore.data.tables import read_columns
+from comnivore.data.dataset import read_columns
 from comnivore.errors import InputError
 
 CLEAN = pd.DataFrame(

@@ -41,7 +41,7 @@ def test_an_unseen_category_and_an_infinite_number_count_as_missing():
 
 
 def test_a_category_is_found_when_a_file_reads_it_as_a_number():
-    features = fit_columns(pd.DataFrame({"code": ["01", "01", "01", "x", "x"]}))
+    features = fit_columns(pd.DataFrame({"code": ["01", "01", "01", "x", "x"] * 3}))
     assert cells(features, pd.DataFrame({"code": [1]}))["code"].tolist() == [0]
 
 

@@ -30,6 +30,7 @@ def run_compare(
     how = {"label": options.label, "columns": groups, "split": "test"}
     scored = Data.read_like(test, inputs.layout, options.images, **how)
     check_output(report, [data, test, options.val], inputs, scored.rows)
+    note(*inputs.notes)
     if not inputs.others.empty:
         note(f"Not used: {quoted(inputs.others.columns)}.")
     warnings.showwarning = lambda message, *_: note(str(message))

@@ -11,7 +11,7 @@ from comnivore.cli.outputs import check_output
 from comnivore.cli.terminal import note, say, show_table, write_file
 from comnivore.data.cells import check_table
 from comnivore.data.columns import find_column, require_columns
-from comnivore.data.tables import read_columns
+from comnivore.data.dataset import read_columns
 from comnivore.errors import InputError
 from comnivore.pages.figures import chance
 

@@ -31,6 +31,7 @@ def run_embed(
 ) -> None:
     dataset = Data.read(data, named, label=label, need_label=label is not None)
     inputs = dataset.rows
+    note(*inputs.notes)
     check_output(out, [data], inputs)
     if out.suffix.lower() != ".npz":
         raise InputError(f"{out} must end in .npz, so that the other commands can read it.")

@@ -7,6 +7,8 @@ from pathlib import Path
 from comnivore.cli.outputs import check_output
 from comnivore.cli.reading import Data
 from comnivore.cli.terminal import note, say, show_table, write_file
+from comnivore.data.cells import category_text
+from comnivore.data.labels import UNLABELLED
 from comnivore.data.wording import quoted
 from comnivore.encoders.workers import use_cluster
 from comnivore.estimators.saved import load_predictor
@@ -32,7 +34,9 @@ def run_evaluate(
         evaluation = predictor.evaluate(dataset.rows, dataset.labels, dataset.columns)
 
     if unlabelled := len(dataset.rows) - evaluation.overall.rows:
-        note(f"Left out {counted(unlabelled, 'row')} with no label.")
+        note(f"Left out {counted(unlabelled, 'row')} with no label (empty or -1).")
+    if (category_text(dataset.labels) == UNLABELLED).all():
+        note("Every label is -1, which is a class of this model but may mean no label.")
     if unseen := evaluation.unseen_classes:
         note(f"The model never saw the label {quoted(unseen)}, so those rows count as errors.")
     if report:

@@ -87,13 +87,14 @@ def predict(
     out: Annotated[
         Path | None, option("FILE", "Write the CSV here instead of printing it.")
     ] = None,
+    id: Annotated[list[str] | None, option("COL...", "A column to copy into the output.")] = None,
     images: o.ImageFolder = None,
     cluster: o.Cluster = None,
 ) -> None:
     """Print each row's prediction and probabilities as CSV, in input order."""
     from comnivore.cli.predict import run_predict
 
-    run_predict(model, data, out, images, cluster)
+    run_predict(model, data, out, id or [], images, cluster)
 
 
 @command()

@@ -1,7 +1,7 @@
 """From files and options to the arguments of an estimator."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,9 +10,9 @@ import pandas as pd
 
 from comnivore.cli.options import FitOptions
 from comnivore.cli.terminal import note
-from comnivore.data.dataset import Dataset, read_dataset
+from comnivore.data.dataset import Dataset, Request, read_blocks
 from comnivore.data.labels import Task, infer_task
-from comnivore.data.parts import TABLE, NamedInputs, as_rows, rows_like
+from comnivore.data.parts import NamedInputs, as_rows, rows_like
 from comnivore.data.rows import PartLayout, Rows
 from comnivore.errors import InputError
 from comnivore.kinds.registry import KINDS
@@ -25,31 +25,41 @@ class Data:
     rows: Rows
     labels: pd.Series | None
     columns: pd.DataFrame
+    files: Sequence[Path] = ()
+    """The file that each text came from, if each has its own."""
 
     @classmethod
     def read(cls, path: Path, named: NamedInputs, **how: Any) -> "Data":
         """With the inputs that the user names, or that need no naming."""
-        as_text = [name for name, kind in named.columns if kind != TABLE] + ["image", "text"]
-        dataset = _read(
-            path, named.folder, inputs=[n for n, _ in named.columns], as_text=as_text, **how
-        )
-        return cls(
-            as_rows(dataset.X, KINDS, named, dataset.folder), dataset.labels, dataset.columns
-        )
+        (read,) = _read(path, named.folder, Request(inputs=[n for n, _ in named.columns], **how))
+        rows = as_rows(read.X, KINDS, named, read.source.folder, read.source.marks)
+        return cls(rows, read.labels, read.columns, read.source.files)
 
     @classmethod
     def read_like(
         cls, path: Path, parts: Sequence[PartLayout], images: Path | None, **how: Any
     ) -> "Data":
         """With the inputs of a model, or of its training data."""
+        (data,) = cls.blocks_like(path, parts, images, **how)
+        return data
+
+    @classmethod
+    def blocks_like(
+        cls, path: Path, parts: Sequence[PartLayout], images: Path | None, **how: Any
+    ) -> Iterator["Data"]:
+        """The same, a block at a time if `in_blocks` allows it."""
         if images and not any(part.kind.name == "image" for part in parts):
             raise InputError("--images names a folder of images, but the model reads none.")
-        whole = [name for part in parts if not part.width for name in (part.name, part.kind.name)]
-        inputs = [name for part in parts for name in part.columns or [part.name]]
-        as_text = [*whole, *(name for part in parts for name in part.categories)]
-        dataset = _read(path, images, inputs=inputs, as_text=as_text, **how)
-        rows = rows_like(dataset.X, parts, images.expanduser() if images else dataset.folder)
-        return cls(rows, dataset.labels, dataset.columns)
+        inputs, done = [name for part in parts for name in part.columns or [part.name]], 0
+        for read in _read(path, images, Request(inputs=inputs, **how)):
+            folder = images.expanduser() if images else read.source.folder
+            try:
+                rows = rows_like(read.X, parts, folder, read.source.marks)
+            except InputError as error:
+                where = f"After the first {done:,} rows, and counting from there: " if done else ""
+                raise InputError(f"{where}{error}") from None
+            done += len(rows)
+            yield cls(rows, read.labels, read.columns, read.source.files)
 
     def pick(self, names: Sequence[str] | None) -> pd.DataFrame | None:
         """Those of the columns that were read, or None if there are none."""
@@ -112,12 +122,12 @@ class TrainingData:
         )
 
 
-def _read(path: Path, images: Path | None, **how: Any) -> Dataset:
-    dataset = read_dataset(path, **how)
-    if images and dataset.folder is None:
-        raise InputError(f"--images is for a table that lists images, and {path} is not a table.")
-    note(*dataset.notes)
-    return dataset
+def _read(path: Path, images: Path | None, request: Request) -> Iterator[Dataset]:
+    for dataset in read_blocks(path, request):
+        if images and dataset.source.folder is None:
+            raise InputError(f"--images is for a table that lists images, and {path} is not one.")
+        note(*dataset.notes)
+        yield dataset
 
 
 def estimator_options(options: FitOptions) -> dict[str, Any]:

@@ -13,7 +13,14 @@ from comnivore.arrays import Ints
 from comnivore.data.cells import category_text, check_table, one_spelling, typed
 from comnivore.data.columns import require_columns
 from comnivore.data.duplicates import unit_codes
-from comnivore.data.labels import amounts, class_indices, find_classes, infer_task, no_labels
+from comnivore.data.labels import (
+    UNLABELLED,
+    amounts,
+    class_indices,
+    find_classes,
+    infer_task,
+    no_labels,
+)
 from comnivore.data.numbers import is_no_value, is_number
 from comnivore.data.parts import rows_like
 from comnivore.data.rows import Rows
@@ -54,7 +61,13 @@ def as_training_set(
     return replace(
         training,
         class_values=values,
-        notes=(*training.notes, *_class_notes(labels, classes), *_unused_notes(inputs)),
+        notes=(
+            *inputs.notes,
+            *training.notes,
+            *_class_notes(labels, classes),
+            *_unused_notes(inputs),
+            *(n for p in training.rows.parts for n in p.kind.notes(p.cells, training.units)),
+        ),
         validation=None if validation is None else _validation_set(training, validation, folder),
     )
 
@@ -189,10 +202,16 @@ def _class_notes(labels: pd.Series, classes: tuple[str, ...]) -> list[str]:
     if not classes:
         return []
     known = category_text(pd.Series(classes))
-    slips = sorted(set(category_text(labels).dropna()) - set(known))
+    slips = sorted(set(category_text(labels).dropna()) - {*known, UNLABELLED})
     meant = [classes[place] for place in class_indices(pd.Series(slips, dtype=object), classes)]
     notes = [f"Read the labels {quoted(slips)} as {quoted(meant)}."] if slips else []
     blanks = [name for name in classes if is_no_value(name)]
+    if UNLABELLED in classes and {"0", "1"} <= set(classes) and "-2" not in classes:
+        notes.append(
+            "The label -1 counts as a class. If it means no label, leave those cells empty."
+        )
+    elif UNLABELLED not in classes and (category_text(labels) == UNLABELLED).any():
+        notes.append("Took the rare label -1 for no label. If it is a class, rename it.")
     if blanks and all(is_number(name) or name in blanks for name in classes):
         notes.append(f"{quoted(blanks)} counts as a class. To give a row no label, leave it empty.")
     return notes

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Sequence
+from datetime import datetime
 from typing import Any
 
 import numpy as np
@@ -30,6 +31,10 @@ def category_text(column: pd.Series) -> pd.Series:
 
 
 def _category_name(value: object) -> str | None:
+    if isinstance(value, bytes):
+        value = value.decode(errors="backslashreplace")
+    elif isinstance(value, datetime):
+        value = str(value).removesuffix(" 00:00:00")
     text = " ".join(unicodedata.normalize("NFC", str(value)).split())
     if whole := _WHOLE_WITH_POINT.fullmatch(text):
         return whole[1]
@@ -76,11 +81,13 @@ def as_numbers(column: pd.Series) -> pd.Series:
     readings = list(number_readings(texts).values())
     if not readings:
         odd = _not_numbers(texts)
-        cause = _cell(column, codes, texts, odd[0]) + ", which is not a number" if odd else ""
+        cause = (
+            describe_cell(column, codes, texts, odd[0]) + ", which is not a number" if odd else ""
+        )
         cause = cause or f"Column {column.name!r} mixes units or decimal marks ({quoted(texts, 4)})"
         raise InputError(f"{cause}. Correct or empty such cells, or leave the column out.")
     _refuse_two_readings(column, codes, texts, readings)
-    return _spread(readings[0], codes, column)
+    return spread(readings[0], codes, column)
 
 
 def as_dates(column: pd.Series) -> pd.Series:
@@ -88,12 +95,12 @@ def as_dates(column: pd.Series) -> pd.Series:
     if pd.api.types.is_datetime64_any_dtype(column) or column.isna().all():
         return pd.to_datetime(column, utc=True).dt.tz_localize(None).dt.as_unit("us")
     codes, texts = distinct_texts(column)
-    readings = date_readings(texts)
+    readings = list(date_readings(texts).values())
     if not readings:
-        odd = _cell(column, codes, texts, first_odd_date(texts))
+        odd = describe_cell(column, codes, texts, first_odd_date(texts))
         raise InputError(f"{odd}, but should hold dates in one format, such as 2024-01-31.")
     _refuse_two_readings(column, codes, texts, readings)
-    return _spread(readings[0], codes, column)
+    return spread(readings[0], codes, column)
 
 
 def typed(column: pd.Series, mark: Mark | None = None) -> pd.Series:
@@ -104,10 +111,10 @@ def typed(column: pd.Series, mark: Mark | None = None) -> pd.Series:
     codes, texts = distinct_texts(column)
     by_mark = {} if has_codes(texts) else number_readings(texts)
     readings = [by_mark[mark]] if mark in by_mark else list(by_mark.values())
-    readings = readings or date_readings(texts)
+    readings = readings or list(date_readings(texts).values())
     if not readings or _first_difference(readings) is not None:
         return column
-    return _spread(readings[0], codes, column)
+    return spread(readings[0], codes, column)
 
 
 def check_text_column(column: pd.Series) -> None:
@@ -115,7 +122,7 @@ def check_text_column(column: pd.Series) -> None:
     codes, texts = distinct_texts(column)
     if has_codes(texts):
         return
-    readings = list(number_readings(texts).values()) or date_readings(texts)
+    readings = list(number_readings(texts).values()) or list(date_readings(texts).values())
     _refuse_two_readings(column, codes, texts, readings)
     if not readings and _mostly_numbers(texts):
         as_numbers(column)
@@ -125,13 +132,7 @@ def check_text_column(column: pd.Series) -> None:
 
 def check_table(table: pd.DataFrame) -> pd.DataFrame:
     """The table with each category spelled one way. Infinite or ambiguous cells are refused."""
-    floats = table.select_dtypes("floating")
-    if (infinite := np.argwhere(np.isinf(floats.to_numpy(float, na_value=np.nan)))).size:
-        row, column = infinite[0]
-        raise InputError(
-            f"Column {floats.columns[column]!r} is infinite in row {row + 1:,}. "
-            "Correct or empty such cells, or leave the column out."
-        )
+    refuse_infinity(table)
     respelled = table.copy(deep=False)
     for name, column in table.select_dtypes(["object", "string"]).items():
         if not all(map(pd.api.types.is_scalar, column.dropna().head(100))):
@@ -140,6 +141,16 @@ def check_table(table: pd.DataFrame) -> pd.DataFrame:
         if pd.api.types.infer_dtype(column) == "string" and column.nunique() <= _MOST_CATEGORIES:
             respelled[name] = one_spelling(column).astype(column.dtype)
     return respelled
+
+
+def refuse_infinity(table: pd.DataFrame) -> None:
+    floats = table.select_dtypes("floating")
+    if (infinite := np.argwhere(np.isinf(floats.to_numpy(float, na_value=np.nan)))).size:
+        row, column = infinite[0]
+        raise InputError(
+            f"Column {floats.columns[column]!r} is infinite in row {row + 1:,}. "
+            "Correct or empty such cells, or leave the column out."
+        )
 
 
 def distinct_texts(column: pd.Series) -> tuple[NDArray[np.intp], list[str]]:
@@ -185,15 +196,17 @@ def _refuse_two_readings(
     else:
         choice = "that mark groups thousands or starts decimals. Write numbers as 1234.50"
     raise InputError(
-        f"{_cell(column, codes, texts, position)}, and nothing shows whether {choice}."
+        f"{describe_cell(column, codes, texts, position)}, and nothing shows whether {choice}."
     )
 
 
-def _cell(column: pd.Series, codes: NDArray[np.intp], texts: list[str], position: int) -> str:
+def describe_cell(
+    column: pd.Series, codes: NDArray[np.intp], texts: list[str], position: int
+) -> str:
     row = int((codes == position).argmax()) + 1
     return f"Column {column.name!r} has {quoted([texts[position]])} in row {row:,}"
 
 
-def _spread(values: NDArray[Any], codes: NDArray[np.intp], column: pd.Series) -> pd.Series:
+def spread(values: NDArray[Any], codes: NDArray[np.intp], column: pd.Series) -> pd.Series:
     cells = pd.api.extensions.take(values, codes, allow_fill=True)
     return pd.Series(cells, index=column.index, name=column.name)

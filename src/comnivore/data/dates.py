@@ -21,7 +21,7 @@ _DATES = (
 _TIMES = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
 
 
-def date_readings(texts: Sequence[str]) -> list[NDArray[Any]]:
+def date_readings(texts: Sequence[str]) -> dict[str, NDArray[Any]]:
     """The texts' values under each format that fits them all. Times with an offset become UTC."""
     first = next((text for text in texts if not is_no_value(text)), "")
     if _ISO.fullmatch(first):
@@ -29,10 +29,22 @@ def date_readings(texts: Sequence[str]) -> list[NDArray[Any]]:
     elif _DATE_LIKE.fullmatch(first):
         formats = [date + time for date, time in product(_DATES, _TIMES)]
     else:
-        return []
+        return {}
     present = pd.Series([None if is_no_value(text) else text for text in texts], dtype=object)
-    readings = [_read(present, form) for form in formats if _read([first], form).notna().all()]
-    return [dates.to_numpy() for dates in readings if dates.count() == present.count()]
+    readings = {
+        form: _read(present, form) for form in formats if _read([first], form).notna().all()
+    }
+    return {
+        form: dates.to_numpy()
+        for form, dates in readings.items()
+        if dates.count() == present.count()
+    }
+
+
+def is_day_first(*forms: str) -> bool | None:
+    """Whether the day comes before the month; None if the formats allow no mistake, or disagree."""
+    orders = {form.startswith("%d") for form in forms if re.match("%[dm][-/]%[dm]", form)}
+    return orders.pop() if len(orders) == 1 else None
 
 
 def mostly_dates(texts: Sequence[str]) -> bool:

@@ -1,20 +1,18 @@
 """The table within rows of cells: below any title, without empty rows, units or totals."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from comnivore import limits
-from comnivore.data.columns import name_key
-from comnivore.data.numbers import is_no_value, is_number, number_readings
-from comnivore.data.wording import quoted
+from comnivore.data.header import Row, find_header
+from comnivore.data.numbers import number_readings
+from comnivore.data.source import block_rows
 from comnivore.errors import InputError
 
 _HEAD_ROWS = 50
@@ -22,39 +20,31 @@ _BLOCK_CELLS = 2**19
 _TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt|totale|totaal):?", re.IGNORECASE)
 
 
-class Row(NamedTuple):
-    line: int
-    cells: list[str]
-
-
 def read_grid(
-    path: Path,
-    rows: Iterable[Row],
-    notes: list[str],
-    read_plain: Callable[[Row], list[pa.Array] | None] = lambda _: None,
-) -> pa.Table:
-    """Named columns of trimmed text, null where empty.
-
-    `read_plain` may give the columns from a row on at one go, which spares reading `rows`.
-    """
+    path: Path, rows: Iterable[Row], notes: list[str], in_blocks: bool = False
+) -> Iterator[pa.Table]:
+    """Named columns of trimmed text, null where empty: whole, or a block at a time."""
     rows = _filled(path, rows)
     head = list(islice(rows, _HEAD_ROWS))
-    start = _header_position(path, head)
-    header, body = head[start], head[start + 1 :]
-    if start:
-        notes.append(f"Took line {header.line} as the header, and left out what stands above it.")
-    if _is_units_row(body):
-        notes.append(f"Left out line {body.pop(0).line}, which gives units.")
-    columns = read_plain(body[0]) if body and len(body[0].cells) == len(header.cells) else None
-    columns = columns or _columns(_records(path, chain(body, rows), header), len(header.cells))
-    columns = _data_rows(columns, header)
+    header, body = find_header(path, head, notes)
+    records, width = _records(path, chain(body, rows), header), len(header.cells)
+
+    def next_block() -> list[pa.Array]:
+        block = islice(records, block_rows(width) if in_blocks else None)
+        return _data_rows(_columns(block, width), header)
+
+    columns, is_whole = next_block(), True
     if len(columns[0]) == 0:
         raise InputError(f"{path} has a header but no rows.")
+    while len((following := next_block())[0]):
+        yield _named(path, header, columns)
+        columns, is_whole = following, False
     table = _named(path, header, columns)
-    if _ends_in_totals(table):
+    if _ends_in_totals(table, is_whole):
         notes.append("Left out the last row, which gives totals.")
-        return table.slice(0, len(table) - 1)
-    return table
+        table = table.slice(0, len(table) - 1)
+    if len(table) or is_whole:
+        yield table
 
 
 def _filled(path: Path, rows: Iterable[Row]) -> Iterator[Row]:
@@ -64,45 +54,6 @@ def _filled(path: Path, rows: Iterable[Row]) -> Iterator[Row]:
             limits.check_limit(len(row.cells), limits.COLUMNS, str(path), "columns")
         if row.cells == [""] or any(map(str.strip, row.cells)):
             yield row
-
-
-def _header_position(path: Path, head: Sequence[Row]) -> int:
-    """The first row that names every column in use, bar an index; or else the first wide row."""
-    filled = [{place for place, cell in enumerate(row.cells) if cell.strip()} for row in head]
-    if not any(filled):
-        raise InputError(f"{path} is empty.")
-    counts = Counter(chain.from_iterable(filled))
-    in_use = {place for place, count in counts.items() if count > len(head) / 2} - {min(counts)}
-    unnamed_index = [not row.cells[0] and bool(row.cells[-1]) for row in head]
-    least = min(2, max(map(len, filled)))
-    wide = [at for at, places in enumerate(filled) if len(places) + unnamed_index[at] >= least]
-    for position, row in enumerate(head[:5]):
-        # Above one or two columns a title can look like a header, but these names are unmistakable.
-        keys = set(map(name_key, row.cells))
-        if keys & {"text", "image"} and ("label" in keys or least == 1):
-            return position
-    for position in wide:
-        cells = [cell.strip() for cell in head[position].cells]
-        if cells[0].startswith("# "):
-            continue
-        if filled[position] >= in_use and (position == wide[0] or not any(map(is_number, cells))):
-            return position
-        if len(filled[position]) > max(len(in_use) / 2, 2):
-            break
-    return wide[0]
-
-
-def _is_units_row(body: Sequence[Row]) -> bool:
-    """Whether the first row holds words over columns of numbers, and nothing else."""
-    if len(body) < 4 or len(body[0].cells) < 2:
-        return False
-    words = {place: cell.strip() for place, cell in enumerate(body[0].cells) if cell.strip()}
-    if any(re.match(r"\W*\d", word) or is_number(word) for word in words.values()):
-        return False
-    if all(is_no_value(word) and word != "-" for word in words.values()):
-        return False
-    below = ([row.cells[at].strip() for row in body[1:] if at < len(row.cells)] for at in words)
-    return all(any(map(is_number, cells)) and number_readings(cells) for cells in below)
 
 
 def _records(path: Path, rows: Iterable[Row], header: Row) -> Iterator[list[str]]:
@@ -152,10 +103,6 @@ def _without_row(columns: list[pa.Array], cells: list[str]) -> list[pa.Array]:
 def _named(path: Path, header: Row, columns: Sequence[pa.Array]) -> pa.Table:
     """A first column with no name is the index that pandas and R write, and is left out."""
     names = [" ".join(name.split()) for name in header.cells]
-    if _is_data(names):
-        raise InputError(
-            f"{path} has no header: it starts with {quoted(names, 4)}. Add a row of names."
-        )
     named: dict[str, pa.Array] = {}
     for place, column in enumerate(columns):
         name = names[place] if place < len(names) else ""
@@ -166,26 +113,15 @@ def _named(path: Path, header: Row, columns: Sequence[pa.Array]) -> pa.Table:
     return pa.table(named)
 
 
-def _is_data(names: Sequence[str]) -> bool:
-    """Numbers name columns only in order: a few whole ones, as years, or many, as wavelengths."""
-    numbers = [name for name in names if is_number(name)]
-    if len(numbers) <= len(names) / 2:
-        return False
-    values = next(iter(number_readings(numbers).values()), np.empty(0))
-    steps = np.diff(values)
-    if len(values) < 8:
-        return bool((steps <= 0).any() or (values != values.round()).any())
-    return not ((steps > 0).all() or (steps < 0).all())
-
-
-def _ends_in_totals(table: pa.Table) -> bool:
-    """Whether the last row says "Total" and holds some column's sum."""
+def _ends_in_totals(table: pa.Table, is_whole: bool) -> bool:
+    """Whether the last row says "Total" and holds some column's sum, or more than a block's."""
     last = [column[-1].as_py() or "" for column in table.columns]
     caption = next((place for place, cell in enumerate(last) if cell), 0)
     if not _TOTAL.fullmatch(last[caption]):
         return False
     for column in table.columns[caption + 1 :]:
         for values in number_readings(column.fill_null("").to_pylist()).values():
-            if values[-1] and np.isclose(np.nansum(values[:-1]), values[-1], rtol=1e-3):
+            total, above = values[-1], np.nansum(values[:-1])
+            if total and (np.isclose(above, total, rtol=1e-3) or (not is_whole and total > above)):
                 return True
     return False

@@ -21,6 +21,8 @@ from comnivore.data.wording import quoted
 from comnivore.errors import InputError
 
 Task = Literal["classify", "regress"]
+UNLABELLED = "-1"
+"""How Hugging Face and scikit-learn mark a row with no label."""
 
 
 def infer_task(labels: pd.Series) -> Task:
@@ -32,6 +34,8 @@ def infer_task(labels: pd.Series) -> Task:
         check_text_column(labels)
         return "classify"
     values, counts = np.unique(numbers.dropna().to_numpy(float), return_counts=True)
+    if len(values) and values[0] == -1 and _marks_no_label(category_text(numbers)):
+        values, counts = values[1:], counts[1:]
     if task := _task_of_numbers(values, counts):
         return task
     raise InputError(
@@ -54,13 +58,14 @@ def _task_of_numbers(values: Floats, counts: Ints) -> Task | None:
 
 
 def no_labels(labels: pd.Series) -> InputError:
-    return InputError(f"No row has a label: {labels.name!r} is empty or NaN throughout.")
+    return InputError(f"No row has a label: {labels.name!r} is empty, NaN or -1 throughout.")
 
 
 def find_classes(labels: pd.Series) -> tuple[tuple[str, ...], NDArray[Any]]:
     """The classes' names, spelled as they were typed, and their values in the labels' own type."""
     keys = category_text(labels)
     meant = keys if isinstance(labels.dtype, pd.CategoricalDtype) else one_spelling(labels)
+    keys = keys.mask(keys == UNLABELLED) if _marks_no_label(keys) else keys
     firsts = labels[keys.notna() & ~keys.duplicated() & (keys == meant)].tolist()
     subject = f"The label {labels.name!r}"
     if any(isinstance(value, float) and not value.is_integer() for value in firsts):
@@ -74,10 +79,18 @@ def find_classes(labels: pd.Series) -> tuple[tuple[str, ...], NDArray[Any]]:
     if len(firsts) < 2:
         raise InputError(f"{subject} has only one class, {quoted(firsts)}. Two or more are needed.")
     if any(isinstance(value, str) for value in firsts):
-        names = sorted(str(value).strip() for value in firsts)
-        return tuple(names), np.array(names, dtype=object)
+        firsts.sort(key=str)
+        return tuple(str(value).strip() for value in firsts), np.array(firsts, dtype=object)
     values = pd.Series(sorted(firsts))
     return tuple(category_text(values)), values.to_numpy()
+
+
+def _marks_no_label(names: pd.Series) -> bool:
+    """Whether -1 is rare beside classes numbered from 0. With only 0 and 1, it is often a class."""
+    counts = names.value_counts()
+    others = counts.drop(UNLABELLED, errors="ignore")
+    is_numbered = len(others) > 2 and set(others.index) == set(map(str, range(len(others))))
+    return bool(is_numbered and 5 * counts.get(UNLABELLED, 0) < others.mean())
 
 
 def unknown_classes(labels: pd.Series, classes: Sequence[str]) -> list[str]:
@@ -100,6 +113,8 @@ def _places(labels: pd.Series, classes: Sequence[str]) -> dict[str, int | None]:
     exact = {name: place for place, name in enumerate(category_text(pd.Series(list(classes))))}
     loose = {spelling_key(name): place for name, place in exact.items()}
     names = category_text(labels.drop_duplicates()).dropna()
+    if set(names) != {UNLABELLED, "1"}:  # Which are two classes, however training spelled them.
+        loose.setdefault(UNLABELLED, -1)
     return {name: exact.get(name, loose.get(spelling_key(name))) for name in names}
 
 

@@ -14,16 +14,18 @@ MARKS: tuple[Mark, ...] = (".", ",")
 
 _WORDS = {"true": 1.0, "false": 0.0, "inf": np.inf, "infinity": np.inf, "\u221e": np.inf}
 _NO_VALUE = re.compile(
-    r"|na|n/a|n\.a\.|<na>|-?nan|nat|null|none|missing|unknown|\\n|[?.\u2013\u2014]|-+"
+    r"|na|n/a|n\.a\.|<na>|-?nan|nat|null|none|missing|unknown|\\n|[?.*\u2013\u2014]|-+"
     r"|#(n/a|div/0!|value!|ref!|name\?|num!|null!)",
     re.IGNORECASE,
 )
-_CURRENCY = "$\u20ac\u00a3\u00a5\u20b9"
+_ATTACHED_UNITS = "[kcm]?m|[km]?g|lbs?|m[lL]|°[CF]"
+CURRENCIES = "$\u20ac\u00a3\u00a5\u20b9"
 _PATTERNS = {
     mark: re.compile(
-        rf"(?P<sign>[-+(]?)(?P<currency>[{_CURRENCY}]?) ?(?P<inner_sign>-?)(?=\{mark}?\d)"
+        rf"(?P<sign>[-+(]?)(?P<currency>[{CURRENCIES}]?) ?(?P<inner_sign>-?)(?=\{mark}?\d)"
         rf"(?P<whole>[1-9]\d{{0,2}}(?:[{other} '\u2019]\d{{3}})+|\d*)(?:\{mark}(?P<fraction>\d*))?"
-        rf"(?P<exponent>[eE][-+]?\d+)?(?P<closing>[-)]?)(?P<unit> ?[%{_CURRENCY}]| [^\d\s]{{1,8}})?"
+        rf"(?P<exponent>[eE][-+]?\d+)?(?P<closing>[-)]?)"
+        rf"(?P<unit> ?[%{CURRENCIES}]| [^\d\s]{{1,8}}|{_ATTACHED_UNITS})?"
     )
     for mark, other in zip(MARKS, reversed(MARKS), strict=True)
 }
@@ -64,6 +66,12 @@ def number_readings(texts: Sequence[str]) -> dict[Mark, Floats]:
     """The texts' values under each decimal mark that makes numbers, in one unit, of them all."""
     readings = {mark: _read_all(texts, mark) for mark in MARKS}
     return {mark: values for mark, values in readings.items() if values is not None}
+
+
+def unit_of(texts: Sequence[str], mark: Mark) -> str:
+    """The one unit of these numbers, or nothing."""
+    numbers = (read_number(text, mark) for text in texts)
+    return next((number[1] for number in numbers if number and number[1]), "")
 
 
 def _read_all(texts: Sequence[str], mark: Mark) -> Floats | None:

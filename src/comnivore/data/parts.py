@@ -1,24 +1,23 @@
 """Whatever a user passes as X, sorted into the parts of rows."""
 
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
-from PIL import Image
 
-from comnivore import limits
-from comnivore.data.cells import first_value
 from comnivore.data.columns import require_columns
-from comnivore.data.rows import Part, PartLayout, PartReader, Rows
+from comnivore.data.containers import check_length, split_columns
+from comnivore.data.marks import Marks
+from comnivore.data.notation import Notation, follow_notation, learn_notation
+from comnivore.data.others import typed_others
+from comnivore.data.recognition import recognise_input
+from comnivore.data.rows import TABLE, Part, PartLayout, PartReader, Rows
 from comnivore.data.wording import quoted
 from comnivore.errors import InputError
 
-TABLE = "table"
-"""The kind, and the part, that the feature columns make up."""
+__all__ = ["TABLE", "NamedInputs", "as_rows", "rows_like"]
 
 
 @dataclass(frozen=True)
@@ -40,55 +39,66 @@ class NamedInputs:
 
 
 def as_rows(
-    X: Any, kinds: Mapping[str, PartReader], named: NamedInputs, folder: Path | None = None
+    X: Any,
+    kinds: Mapping[str, PartReader],
+    named: NamedInputs,
+    folder: Path | None = None,
+    marks: Marks | None = None,
 ) -> Rows:
     """Rows to learn from. Paths lie in `folder`, unless the user has named another."""
     if isinstance(X, Rows):
         return X
-    table, arrays = _split(X.to_frame() if isinstance(X, pd.Series) and named.columns else X)
-    unused: list[str] = []
+    table, arrays = split_columns(X.to_frame() if isinstance(X, pd.Series) and named.columns else X)
+    folder = named.folder or folder
     if table is not None:
-        found, unused = _sort_columns(table, arrays, kinds, named)
+        rows = _named_rows(table, arrays, kinds, named, folder, marks or Marks.of(table))
     elif named.columns:
         raise InputError(f"X has no column names, so it has no column {named.columns[0][0]!r}.")
     else:
-        values = arrays[""]
-        recognised = (name for name, kind in kinds.items() if kind.recognises(values))
-        kind = "image" if named.folder else next(recognised, TABLE)
-        found = [(kind, kinds[kind], values)]
-    if named.folder and not any(kind.name == "image" for _, kind, _ in found):
+        recognised = (name for name, kind in kinds.items() if kind.recognises(arrays[""]))
+        kind = kinds["image" if named.folder else next(recognised, TABLE)]
+        check_length(cells := kind.read(arrays[""], folder))
+        cells, notations = learn_notation(cells) if kind.name == TABLE else (cells, ())
+        rows = Rows((Part(kind.name, kind, kind.for_training(cells), notations),))
+    if named.folder and not any(part.kind.name == "image" for part in rows.parts):
         raise InputError(
             "A folder of images is given, but no column of them. Name it with --image."
         )
-    cells = [kind.read(values, named.folder or folder) for _, kind, values in found]
-    _check_length(cells[0])
-    pairs = zip(found, cells, strict=True)
-    parts = tuple(Part(name, kind, kind.for_training(own)) for (name, kind, _), own in pairs)
-    return Rows(parts) if table is None else Rows(parts, table[unused])
+    return rows
 
 
-def rows_like(X: Any, layouts: Sequence[PartLayout], folder: Path | None = None) -> Rows:
+def rows_like(
+    X: Any, layouts: Sequence[PartLayout], folder: Path | None = None, marks: Marks | None = None
+) -> Rows:
     """Rows with these parts. A frame's columns are found by name, and an array's by position."""
     if isinstance(X, Rows):
         return X
-    table, arrays = _split(X)
+    table, arrays = split_columns(X)
     if table is None and len(layouts) > 1:
         needed = [name for each in layouts for name in each.columns or [each.name]]
         raise InputError(f"The model reads the columns {quoted(needed)}: give a data frame.")
     parts = []
     for layout in layouts:
         values = arrays[""] if table is None else _find(table, arrays, layout, layouts)
-        cells = layout.kind.read(values, folder)
-        _check_length(cells)
-        if layout.width and not (layout.columns and table is not None):
-            if cells.shape[1] != layout.width:
-                raise InputError(
-                    f"X has {cells.shape[1]} features, but Comnivore is expecting "
-                    f"{layout.width} features as input."
-                )
+        if layout.width and not layout.columns and isinstance(values, pd.DataFrame):
+            _check_width(values, layout)
+            values = follow_notation(values, [Notation(name) for name in values], marks)
+        check_length(cells := layout.kind.read(values, folder))
+        if layout.width and not (layout.columns and isinstance(values, pd.DataFrame)):
+            _check_width(cells, layout)
             cells = cells.set_axis(layout.columns, axis=1) if layout.columns else cells
-        parts.append(Part(layout.name, layout.kind, cells))
+        if layout.notations:
+            cells = follow_notation(cells, layout.notations, marks)
+        parts.append(Part(layout.name, layout.kind, cells, layout.notations))
     return Rows(tuple(parts))
+
+
+def _check_width(cells: Any, layout: PartLayout) -> None:
+    if cells.shape[1] != layout.width:
+        raise InputError(
+            f"X has {cells.shape[1]} features, but Comnivore is expecting "
+            f"{layout.width} features as input."
+        )
 
 
 def _find(
@@ -109,14 +119,45 @@ def _find(
     return arrays.get(values.name, values) if isinstance(values, pd.Series) else values
 
 
-def _sort_columns(
+def _named_rows(
     table: pd.DataFrame,
     arrays: Mapping[str, Any],
     kinds: Mapping[str, PartReader],
     named: NamedInputs,
-) -> tuple[list[tuple[str, PartReader, Any]], list[str]]:
-    """The name, kind and values of each part, and the columns that are left over."""
+    folder: Path | None,
+    marks: Marks,
+) -> Rows:
+    kind_of, notes = _declared_kinds(table, arrays, kinds, named), list[str]()
+    check_length(table)
+    features = [name for name in table if not kind_of or kind_of.get(name) == TABLE]
+    if nested := arrays.keys() & features:
+        raise InputError(f"Column {quoted(nested)} holds lists. Give each value its own column.")
+    typed, notations = learn_notation(table[features], marks)
+    if not kind_of and (kind_of := recognise_input(typed, kinds, folder, notes)):
+        features = []
+    parts = []
+    for kind in kinds.values():
+        for name in (name for name in kind_of if kind_of[name] == kind.name != TABLE):
+            cells = kind.read(arrays[name] if name in arrays else table[name], folder)
+            parts.append(Part(name, kind, kind.for_training(cells)))
+    if features:
+        name = "table columns" if kind_of.get(TABLE, TABLE) != TABLE else TABLE
+        cells = kinds[TABLE].for_training(kinds[TABLE].read(typed, folder))
+        parts.append(Part(name, kinds[TABLE], cells, notations))
+    others = table.assign(**dict.fromkeys(arrays)).drop(columns=[*kind_of, *features])
+    return Rows(tuple(parts), typed_others(others, marks), tuple(notes))
+
+
+def _declared_kinds(
+    table: pd.DataFrame,
+    arrays: Mapping[str, Any],
+    kinds: Mapping[str, PartReader],
+    named: NamedInputs,
+) -> dict[str, str]:
+    """The kind of each column that an option names, or that has a kind's own name."""
     columns = require_columns(table, [name for name, _ in named.columns])
+    if table.columns.empty:
+        raise InputError("The table has no columns to learn from.")
     if repeated := [name for name in columns if columns.count(name) > 1]:
         raise InputError(f"The column {repeated[0]!r} is named twice as an input.")
     kind_of = dict(zip(columns, (kind for _, kind in named.columns), strict=True))
@@ -125,77 +166,4 @@ def _sort_columns(
         for name, kind in free.items():
             if kind.owns(column, arrays[column] if column in arrays else table[column]):
                 kind_of[column] = name
-    kind_of = kind_of or dict.fromkeys(table, TABLE)
-    if not kind_of:
-        raise InputError("The table has no columns to learn from.")
-    features = [name for name in table if kind_of.get(name) == TABLE]
-    if nested := arrays.keys() & features:
-        raise InputError(f"Column {quoted(nested)} holds lists. Give each value its own column.")
-    found = [
-        (column, kinds[kind], arrays[column] if column in arrays else table[column])
-        for column, kind in sorted(kind_of.items(), key=lambda each: list(kinds).index(each[1]))
-        if kind != TABLE
-    ]
-    if features:
-        name = "table columns" if kind_of.get(TABLE, TABLE) != TABLE else TABLE
-        found.append((name, kinds[TABLE], table[features]))
-    return found, [name for name in table if name not in kind_of]
-
-
-def _split(X: Any) -> tuple[pd.DataFrame | None, dict[str, Any]]:
-    """The named columns, if any, and those that are arrays. Bare values have the name ""."""
-    if isinstance(X, str | os.PathLike | Image.Image):
-        raise InputError(f"X is a single {type(X).__name__}. Pass a list of rows, even for one.")
-    if hasattr(X, "toarray"):
-        raise InputError(
-            "Sparse input is not supported. Pass X.toarray(), or the texts themselves."
-        )
-    if hasattr(X, "to_pandas"):
-        X = X.to_pandas()
-    if isinstance(X, Mapping):
-        arrays = {str(name): each for name, each in X.items() if getattr(each, "ndim", 1) > 1}
-        stand_ins = {name: range(len(array)) for name, array in arrays.items()}
-        return _with_names(pd.DataFrame({**X, **stand_ins})), arrays
-    if isinstance(X, pd.DataFrame):
-        return _with_names(X), {}
-    if hasattr(X, "__array__") and np.ndim(array := np.asarray(X)) != 1:
-        return None, {"": array}
-    if not np.iterable(X):
-        raise InputError(f"X must be images, texts, a table or an array, not {type(X).__name__}.")
-    return _split_items(list(X))
-
-
-def _split_items(items: list[Any]) -> tuple[pd.DataFrame | None, dict[str, Any]]:
-    _check_length(items)
-    if isinstance(first_value(items), Mapping):
-        return _with_names(pd.DataFrame(items)), {}
-    if not isinstance(first_value(items), Image.Image) and np.ndim(first_value(items)) == 1:
-        if len({np.shape(item) for item in items}) > 1:
-            raise InputError("The rows of X differ in length.")
-        array = np.array(items)
-        return None, {"": array if array.dtype.kind in "biufc" else np.array(items, dtype=object)}
-    return None, {"": items}
-
-
-def _with_names(frame: pd.DataFrame) -> pd.DataFrame:
-    limits.check_limit(frame.shape[1], limits.COLUMNS, "The table", "columns")
-    names = pd.Index([f"x{name}" if isinstance(name, int) else str(name) for name in frame.columns])
-    if names.has_duplicates:
-        raise InputError(f"Two columns are both named {quoted(names[names.duplicated()], 1)}.")
-    return frame.set_axis(names, axis=1).reset_index(drop=True)
-
-
-def as_matrix(values: Any) -> Any:
-    """A bare array, checked to have one row for each example."""
-    array = np.asarray(values)
-    if array.ndim != 2:
-        raise InputError(f"X has shape {array.shape}. Reshape your data to one row per example.")
-    if array.dtype.kind == "c":
-        raise InputError("Complex data not supported.")
-    limits.check_limit(array.shape[1], limits.COLUMNS, "The array", "columns")
-    return array
-
-
-def _check_length(cells: Any) -> None:
-    if len(cells) == 0:
-        raise InputError("The data has no rows.")
+    return kind_of

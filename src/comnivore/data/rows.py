@@ -4,13 +4,18 @@ from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 import pandas as pd
 
 from comnivore.arrays import Ints
 from comnivore.data.columns import find_column, name_key
+from comnivore.data.notation import Notation
+
+TABLE = "table"
+"""The kind, and the part, that the feature columns make up."""
+Likeness = Literal["surely", "perhaps"]
 
 
 class PartReader(ABC):
@@ -32,6 +37,14 @@ class PartReader(ABC):
     def owns(self, column: str, values: Any) -> bool:
         """Whether a column is of this kind with no option saying so."""
         return name_key(column) == self.name
+
+    def resembles(self, column: pd.Series, folder: Path | None) -> Likeness | None:
+        """Whether a column under another name is of this kind, going by its cells."""
+        return None
+
+    def notes(self, cells: Any, units: Ints) -> list[str]:
+        """What the user should know of how these training cells are used."""
+        return []
 
     def for_training(self, cells: Any) -> Any:
         """The cells, unless a model can predict on such cells but not learn from them."""
@@ -66,8 +79,8 @@ class PartLayout:
     kind: PartReader
     columns: tuple[str, ...] = ()
     """A table's, in order."""
-    categories: tuple[str, ...] = ()
-    """Those of them that held text, and must be read as text from any other file."""
+    notations: tuple[Notation, ...] = ()
+    """How those of them that are numbers or dates were written."""
     width: int = 0
     """Of a table or an embedding."""
 
@@ -80,14 +93,14 @@ class Part:
     kind: Any
     cells: Any
     """A list, a frame that counts from 0, or an array, which may be memory-mapped."""
+    notations: tuple[Notation, ...] = ()
 
     @property
     def layout(self) -> PartLayout:
         cells = self.cells
         if not isinstance(cells, pd.DataFrame):
             return PartLayout(self.name, self.kind, width=getattr(cells, "shape", (0, 0))[1])
-        categories = tuple(cells.select_dtypes(["object", "string", "category"]))
-        return PartLayout(self.name, self.kind, tuple(cells), categories, cells.shape[1])
+        return PartLayout(self.name, self.kind, tuple(cells), self.notations, cells.shape[1])
 
     def take(self, rows: Ints | slice) -> "Part":
         if isinstance(self.cells, pd.DataFrame):
@@ -103,7 +116,9 @@ class Rows:
 
     parts: tuple[Part, ...]
     others: pd.DataFrame = field(default_factory=pd.DataFrame)
-    """The columns that came with them and are no part."""
+    """The columns that came with them and are no part: numbers, dates or text."""
+    notes: tuple[str, ...] = ()
+    """On how the parts were chosen."""
 
     def __len__(self) -> int:
         return len(self.parts[0].cells)
@@ -126,7 +141,7 @@ class Rows:
     def take(self, rows: Ints | slice) -> "Rows":
         """These rows, in that order."""
         others = self.others if self.others.empty else self.others.iloc[rows].reset_index(drop=True)
-        return Rows(tuple(part.take(rows) for part in self.parts), others)
+        return Rows(tuple(part.take(rows) for part in self.parts), others, self.notes)
 
     def for_own_code(self) -> Any:
         """What a user's function is given: the one part's cells, or a mapping of them by name."""

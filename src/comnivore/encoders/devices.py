@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 
-from comnivore.encoders.extras import require
+from comnivore.extras import require
 
 GPU_BATCH = 32
 """The pictures that a GPU is given at once, until its memory runs out."""

@@ -17,8 +17,8 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError
 from safetensors.numpy import load_file
 
-from comnivore.encoders.extras import require
 from comnivore.errors import InputError
+from comnivore.extras import require
 
 CONFIG = "config.json"
 WEIGHTS = "model.safetensors"

@@ -13,13 +13,13 @@ from PIL import Image
 
 from comnivore.arrays import Bools, Floats
 from comnivore.encoders.devices import gpu
-from comnivore.encoders.extras import require
 from comnivore.encoders.hub import Checkpoint, find_checkpoint
 from comnivore.encoders.int8.vision import VisionConverter
 from comnivore.encoders.networks import Feed, Int8Network, TorchNetwork
 from comnivore.encoders.pinned import PinnedModel, Precision
 from comnivore.encoders.workers import on_a_worker
 from comnivore.errors import InputError
+from comnivore.extras import require
 
 DINOV2_SMALL = "facebook/dinov2-small"
 SIGLIP = "google/siglip-base-patch16-224"

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from comnivore.arrays import Floats
 from comnivore.encoders.devices import GPU_BATCH, gpu, gpu_memory
-from comnivore.encoders.extras import require
 from comnivore.encoders.int8.runtime import session
+from comnivore.extras import require
 
 Feed: TypeAlias = Mapping[str, NDArray[Any]]
 """A network's inputs for one row, by name."""

@@ -11,8 +11,8 @@ from typing import Any, TypeVar
 from joblib import cpu_count
 from threadpoolctl import threadpool_limits
 
-from comnivore.encoders.extras import require
 from comnivore.errors import InputError
+from comnivore.extras import require
 
 Block = TypeVar("Block")
 Result = TypeVar("Result")

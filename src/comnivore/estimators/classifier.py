@@ -3,10 +3,13 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import ClassifierMixin
 
 from comnivore.arrays import Floats
+from comnivore.data.arguments import as_column
+from comnivore.data.labels import class_indices, no_labels, unknown_classes
 from comnivore.estimators.base import ComnivoreEstimator
 
 
@@ -72,7 +75,8 @@ class ComnivoreClassifier(ClassifierMixin, ComnivoreEstimator):  # type: ignore[
     @property
     def classes_(self) -> NDArray[Any]:
         values = self._predictor().class_values
-        return np.array(values, dtype=object if isinstance(values[0], str) else None)
+        has_text = any(isinstance(value, str) for value in values)
+        return np.array(pd.Series(values, dtype=object if has_text else None))
 
     def predict_proba(self, X: Any) -> Floats:
         """Probabilities of shape (n, classes), in the order of `classes_`."""
@@ -81,3 +85,14 @@ class ComnivoreClassifier(ClassifierMixin, ComnivoreEstimator):  # type: ignore[
     def predict(self, X: Any) -> NDArray[Any]:
         """The most probable class of each row."""
         return np.asarray(self.classes_[self.predict_proba(X).argmax(axis=1)])
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The accuracy on the rows that have a label, which is read as `fit` reads it."""
+        predicted, classes = self.predict_proba(X).argmax(axis=1), self._predictor().classes
+        labels = as_column(y, "label", len(predicted))
+        truth = class_indices(labels, [*classes, *unknown_classes(labels, classes)])
+        if not (known := truth >= 0).any():
+            raise no_labels(labels)
+        if sample_weight is not None:
+            sample_weight = as_column(sample_weight, "weight", len(truth)).to_numpy(float)[known]
+        return float(np.average((predicted == truth)[known], weights=sample_weight))

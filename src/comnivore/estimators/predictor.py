@@ -34,7 +34,7 @@ class Predictor:
     label: str
     classes: tuple[str, ...]
     """As the training data spelled them. Empty for regression."""
-    class_values: tuple[str | int | float | bool, ...]
+    class_values: tuple[Any, ...]
     """The same, in the type that they were given."""
 
     @property

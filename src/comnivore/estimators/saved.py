@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from comnivore.baselines.hidden_layer import HiddenLayer
+from comnivore.data.notation import Notation
 from comnivore.data.rows import PartLayout
 from comnivore.encoders.hub import find_checkpoint
 from comnivore.end_models.boosted import BoostedTrees
@@ -15,6 +16,7 @@ from comnivore.end_models.linear import LinearModel
 from comnivore.end_models.mlp import MLP
 from comnivore.end_models.model import Model
 from comnivore.errors import InputError
+from comnivore.estimators.class_values import read_value, write_value
 from comnivore.estimators.predictor import Predictor
 from comnivore.features.candidate_sets import CandidateSet
 from comnivore.kinds.registry import KINDS
@@ -23,6 +25,7 @@ from comnivore.storage.manifest import read_manifest
 from comnivore.storage.records import Record
 
 _SHARED_RECORDS = (
+    Record("notation", Notation, "column", "dates", "mark", "unit", "day_first"),
     Record("candidate set", CandidateSet, "name", "parts", "encoder", "view", "sources"),
     Record("hidden layer", HiddenLayer, "network"),
     Record("linear", LinearModel, "weights", "intercept", "link"),
@@ -42,12 +45,13 @@ def save_predictor(
     folder: str | Path, predictor: Predictor, extra_files: Mapping[str, str]
 ) -> None:
     model, classes = predictor.model, predictor.classes
+    values = list(map(write_value, predictor.class_values))
     schema = {
         "method": predictor.method,
-        "label": {"name": predictor.label, "classes": classes, "values": predictor.class_values},
+        "label": {"name": predictor.label, "classes": classes, "values": values},
         "parts": [
             {"name": part.name, "kind": part.kind.name}
-            | {"columns": part.columns, "categories": part.categories, "width": part.width}
+            | {"columns": part.columns, "notations": part.notations, "width": part.width}
             for part in predictor.parts
         ],
         "candidate_sets": model.sets,
@@ -70,12 +74,12 @@ def load_predictor(folder: str | Path, supplied: Collection[Any] = ()) -> Predic
         model=Model(schema["candidate_sets"], end_models, schema["calibration"]),
         method=schema["method"],
         parts=tuple(
-            PartLayout(p["name"], KINDS[p["kind"]], p["columns"], p["categories"], p["width"])
+            PartLayout(p["name"], KINDS[p["kind"]], p["columns"], p["notations"], p["width"])
             for p in schema["parts"]
         ),
         label=schema["label"]["name"],
         classes=schema["label"]["classes"],
-        class_values=schema["label"]["values"],
+        class_values=tuple(map(read_value, schema["label"]["values"])),
     )
 
 

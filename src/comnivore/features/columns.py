@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from comnivore.arrays import Floats
+from comnivore import limits
+from comnivore.arrays import Floats, Ints
 from comnivore.data.cells import as_dates, as_numbers, category_text, spelling_key
 from comnivore.data.columns import align_columns, name_key
 from comnivore.data.wording import quoted
@@ -24,7 +25,7 @@ _ID_NAME = re.compile(r"(?i:^(unnamed: \d+|index|row|#)$|(^|[ _.-])id$)|[a-z](Id
 
 @dataclass(frozen=True)
 class NumberColumn:
-    """Numbers, truth values or dates. An infinite value counts as missing."""
+    """Numbers, truth values or dates."""
 
     name: str
     centre: float
@@ -119,23 +120,52 @@ class Columns:
 
 
 def fit_columns(
-    frame: pd.DataFrame, keep: Collection[str] = (), avoid: Collection[str] = ()
+    frame: pd.DataFrame,
+    keep: Collection[str] = (),
+    avoid: Collection[str] = (),
+    units: Ints | None = None,
 ) -> Columns:
     """The columns, in order of name so that the table's own order has no effect.
 
     Those that never vary or that identify the rows are left out, unless `keep` names them.
+    Only categories that several `units` share are stored; by default each row is a unit.
     """
     kept, avoided = set(map(name_key, keep)), set(map(name_key, avoid))
     names = sorted((name for name in frame if name_key(name) not in avoided), key=name_key)
     if avoid and not names:
         raise InputError(f"With {quoted(avoid)} avoided, no column is left to learn from.")
-    useful = [name for name in names if name_key(name) in kept or _is_useful(frame[name])]
+    useful = [name for name in names if name_key(name) in kept or is_useful(frame[name], units)]
     # One column of counting numbers is still better than no feature at all.
-    return Columns(tuple(_fit_column(frame[name]) for name in useful or names))
+    return Columns(tuple(_fit_column(frame[name], units) for name in useful or names))
 
 
-def _is_useful(values: pd.Series) -> bool:
-    return values.nunique(dropna=False) > 1 and not identifies_rows(values)
+def is_useful(values: pd.Series, units: Ints | None = None) -> bool:
+    """Whether a column varies, and says more than who a row or a few rows are."""
+    if values.nunique(dropna=False) <= 1 or identifies_rows(values):
+        return False
+    if is_categories(values):
+        return bool(shared_levels(values, units))
+    # The mean of so few would give their values away.
+    known = values.notna().to_numpy()
+    return bool(
+        known.all() or known.sum() >= limits.FEWEST_UNITS or len(known) < _FEWEST_ROWS_TO_JUDGE
+    )
+
+
+def is_categories(values: pd.Series) -> bool:
+    return not _is_dates(values) and not _is_numbers(values)
+
+
+def shared_levels(values: pd.Series, units: Ints | None) -> list[str]:
+    """The categories that enough units share to be stored, the commonest first."""
+    owners = pd.Series(np.arange(len(values)) if units is None else units)
+    by_level = owners.groupby(category_text(values).to_numpy())
+    counts = by_level.size()[by_level.nunique() >= limits.FEWEST_UNITS]
+    return list(counts.sort_values(ascending=False, kind="stable").index)
+
+
+def is_named_as_id(name: object) -> bool:
+    return bool(_ID_NAME.search(str(name)))
 
 
 def identifies_rows(values: pd.Series) -> bool:
@@ -154,7 +184,7 @@ def identifies_rows(values: pd.Series) -> bool:
     if len(numbers) == 0 or (numbers != np.round(numbers)).any():
         return False
     repeats = rows - len(np.unique(numbers))
-    is_named_so = bool(_ID_NAME.search(str(values.name)))
+    is_named_so = is_named_as_id(values.name)
     if repeats > 0.1 * rows:
         # Files that were joined end to end each count from the start.
         return is_named_so and bool(np.mean(np.diff(numbers) == 1) > 0.9)
@@ -164,12 +194,10 @@ def identifies_rows(values: pd.Series) -> bool:
     return bool(too_distinct or is_named_so)
 
 
-def _fit_column(values: pd.Series) -> NumberColumn | CategoryColumn:
+def _fit_column(values: pd.Series, units: Ints | None) -> NumberColumn | CategoryColumn:
     name, dates = str(values.name), _is_dates(values)
-    if not dates and not _is_numbers(values):
-        counts = category_text(values).value_counts().sort_index()
-        common = counts[counts >= 2].sort_values(ascending=False, kind="stable")
-        return CategoryColumn(name, tuple(common.index[:_MOST_LEVELS]))
+    if is_categories(values):
+        return CategoryColumn(name, tuple(shared_levels(values, units)[:_MOST_LEVELS]))
     numbers = _as_numbers(values, dates)
     known = numbers[~np.isnan(numbers)]
     if len(known) == 0:

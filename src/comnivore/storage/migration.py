@@ -25,7 +25,8 @@ def from_version_1(tree: Any) -> dict[str, Any]:
         members = [(["cells"], end_model["trees"]), (["table"], end_model["linear"])]
         if old["classes"]:
             calibration = {"type": "calibration", "scale": end_model["sharpness"], "offsets": [0]}
-    shape = {key: old[key] for key in ("columns", "categories", "width")}
+    notations = _notations(sets) if part == "table" else []
+    shape = {"columns": old["columns"], "notations": notations, "width": old["width"]}
     return {
         "method": old["method"],
         "label": {"name": old["label"], "classes": old["classes"], "values": old["class_values"]},
@@ -74,6 +75,15 @@ def _candidate_sets(featurizer: Any, part: str) -> list[dict[str, Any]]:
         one(f"{_name(each['view'])} ({_name(each['encoder'])})", each["encoder"], each["view"])
         for each in featurizer["sets"]
     ]
+
+
+def _notations(sets: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Version 1 knew which columns are numbers or dates, but not how they were written."""
+    encoders = [source["encoder"] for each in sets for source in each["sources"] or [each]]
+    columns = [column for encoder in encoders for column in encoder.get("columns", ())]
+    dates = {each["name"]: each["dates"] for each in columns if each["type"] == "number column"}
+    unknown = {"type": "notation", "mark": None, "unit": None, "day_first": None}
+    return [{**unknown, "column": name, "dates": dates[name]} for name in dates]
 
 
 def _name(node: Any) -> str:

@@ -3,9 +3,9 @@ import pytest
 from PIL import Image
 
 from comnivore.errors import InputError
+from comnivore.kinds.image.depth import eight_bit
 from comnivore.kinds.image.files import (
     check_images,
-    eight_bit,
     image_digest,
     image_digests,
     open_image,

@@ -14,6 +14,7 @@ from tests.helpers import (
 )
 
 TEXTS = ["good good film", "good film here", "not good film", "not here", "not here 4155550101"]
+TEXTS = ["so good film not", "here a good film not", *TEXTS]
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +26,7 @@ def minilm():
 def test_tfidf_of_long_texts_agrees_with_scikit_learn():
     texts = [f"{text} " * 30 for text in TEXTS]
     ours = fit_tfidf(texts)
-    theirs = TfidfVectorizer(ngram_range=(1, 2), min_df=3, sublinear_tf=True)
+    theirs = TfidfVectorizer(ngram_range=(1, 2), min_df=5, sublinear_tf=True)
     expected = theirs.fit_transform(texts)[:, [theirs.vocabulary_[term] for term in ours.terms]]
     np.testing.assert_allclose(ours.encode(texts).toarray(), expected.toarray(), atol=1e-6)
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from comnivore.encoders.extras import require
+from comnivore.extras import require
 
 _FUSED = "com.microsoft"
 ACTIVATIONS = {

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from comnivore.encoders.cache import unusable_cache
-from comnivore.encoders.extras import require
 from comnivore.encoders.int8.graph import Affine, Graph
+from comnivore.extras import require
 from comnivore.storage.cache_folder import cache_folder
 from comnivore.storage.files import write_atomically
 

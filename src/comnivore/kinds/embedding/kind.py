@@ -10,9 +10,10 @@ import numpy as np
 import pandas as pd
 
 from comnivore.arrays import Floats
-from comnivore.data.cells import first_value
+from comnivore.data.cells import first_value, refuse_infinity
+from comnivore.data.columns import name_key
+from comnivore.data.containers import as_matrix
 from comnivore.data.duplicates import must_repeat
-from comnivore.data.parts import as_matrix
 from comnivore.data.rows import Part, PartLayout, Rows
 from comnivore.data.training_set import TrainingSet
 from comnivore.end_models.task import Task
@@ -67,8 +68,12 @@ class EmbeddingKind(Kind):
         """A column of vectors, or else a column for each entry."""
         if (values := super().find(table, layout)) is not None:
             return values
-        names = [f"x{place}" for place in range(layout.width)]
-        return table[names] if table.columns.isin(names).sum() == len(names) else table
+        by_key = {name_key(name): name for name in table}
+        for prefix in ("x", ""):
+            names = [by_key.get(f"{prefix}{place}") for place in range(layout.width)]
+            if all(names):
+                return table[names]
+        return table
 
     def read(self, values: Any, folder: Path | None) -> Any:
         try:
@@ -99,9 +104,10 @@ class EmbeddingKind(Kind):
     def encode(self, rows: Rows, sets: Sequence[CandidateSet]) -> Mapping[str, Any]:
         def cells(each: CandidateSet) -> Any:
             array = rows.cells(each.parts[0])
-            return (
-                as_table(array, each.encoder.names) if isinstance(each.encoder, Columns) else array
-            )
+            if not isinstance(each.encoder, Columns):
+                return array
+            refuse_infinity(table := as_table(array, each.encoder.names))
+            return table
 
         return {each.name: each.encoder.encode(cells(each)) for each in sets}
 

@@ -1,6 +1,7 @@
 """Images of any common format and mode, as the upright RGB picture that a viewer would show."""
 
 import hashlib
+import io
 import os
 import threading
 import warnings
@@ -8,20 +9,23 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from comnivore import limits
+from comnivore.data.folders import DICOM, HEIC
 from comnivore.errors import InputError
+from comnivore.extras import require
+from comnivore.kinds.image.depth import eight_bit
+from comnivore.kinds.image.dicom import open_dicom
 from comnivore.progress import track
 
-ImageSource: TypeAlias = Path | Image.Image | NDArray[np.uint8]
+ImageSource: TypeAlias = Path | bytes | Image.Image | NDArray[np.uint8]
 
 _FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "AVIF", "JPEG2000", "PPM")
-_WHITE_LEVELS = (2**8 - 1, 2**12 - 1, 2**16 - 1)
 # Opening a WebP file already checks its length.
 _ENDINGS = {"JPEG": b"\xff\xd9", "PNG": b"IEND\xaeB`\x82", "WEBP": b""}
 _MOST_LISTED = 100
@@ -44,13 +48,15 @@ def open_image(source: ImageSource, at_least: int | None = None) -> Image.Image:
     except _Unreadable as reason:
         name = source if isinstance(source, Path) else "An image"
         raise InputError(f"{name} cannot be read: {reason}.") from None
-    if not (at_least and isinstance(source, Path)):
+    if not (at_least and isinstance(source, Path | bytes)):
         image.info["original_size"] = image.size
     return image
 
 
 def image_digest(source: ImageSource) -> str:
     """A hexadecimal hash of the image's content, whatever its file is called."""
+    if isinstance(source, bytes):
+        return hashlib.sha256(source).hexdigest()
     if not isinstance(source, Path):
         pixels = source if isinstance(source, np.ndarray) else np.asarray(open_image(source))
         return hashlib.sha256(repr(pixels.shape[1::-1]).encode() + pixels.tobytes()).hexdigest()
@@ -72,40 +78,54 @@ def image_digests(sources: Sequence[ImageSource]) -> list[str]:
 
 def check_images(sources: Sequence[ImageSource]) -> None:
     """Decode every file, and name all that fail in one error."""
-    files = list(dict.fromkeys(source for source in sources if isinstance(source, Path)))
+    files = {
+        str(source) if isinstance(source, Path) else f"row {row:,}": source
+        for row, source in enumerate(sources, start=1)
+        if isinstance(source, Path | bytes)
+    }
     pool = ThreadPoolExecutor(max_workers=4)
     try:
-        faults = list(filter(None, track(pool.map(_fault, files), "Checking images", len(files))))
+        reasons = track(pool.map(_fault, files.values()), "Checking images", len(files))
+        faults = [f"{name} ({why})" for why, name in zip(reasons, files, strict=True) if why]
     finally:
         pool.shutdown(cancel_futures=True)
     if faults:
         rest = f"; and {len(faults) - _MOST_LISTED:,} more" if len(faults) > _MOST_LISTED else ""
-        advice = "" if any(map(os.path.exists, files)) else " Name their folder with --images."
+        found = any(isinstance(file, bytes) or os.path.exists(file) for file in files.values())  # noqa: PTH110
+        advice = "" if found else " Name their folder with --images."
         raise InputError(
             f"{len(faults):,} of the images cannot be read: "
             f"{'; '.join(faults[:_MOST_LISTED])}{rest}.{advice}"
         )
 
 
+def is_image(content: bytes) -> bool:
+    return _fault(content) is None
+
+
 def _checked_digest(source: ImageSource) -> str:
-    if isinstance(source, Path) and not _looks_whole(source):
+    if isinstance(source, Path | bytes) and not _looks_whole(source):
         _decode(source, at_least=1)
     return image_digest(source)
 
 
-def _looks_whole(path: Path) -> bool:
+def _looks_whole(source: Path | bytes) -> bool:
     """Whether the file starts and ends as it should, which is far quicker to see than to decode."""
-    with _reading(), _open_file(path) as image, path.open("rb") as file:
+    with (
+        _reading(),
+        _open_file(source) as image,
+        source.open("rb") if isinstance(source, Path) else io.BytesIO(source) as file,
+    ):
         _check_size(image)
         file.seek(-8, os.SEEK_END)
         return file.read().endswith(_ENDINGS.get(image.format or "", ()))
 
 
-def _fault(file: Path) -> str | None:
+def _fault(file: Path | bytes) -> str | None:
     try:
         _decode(file, at_least=1)
     except _Unreadable as reason:
-        return f"{file} ({reason})"
+        return str(reason)
     return None
 
 
@@ -113,6 +133,8 @@ def _fault(file: Path) -> str | None:
 def _reading() -> Iterator[None]:
     try:
         yield
+    except InputError:
+        raise
     # Pillow's decoders raise many types of error on damaged files.
     except Exception as error:
         raise _Unreadable(_reason(error)) from error
@@ -128,11 +150,17 @@ def _decode(source: ImageSource, at_least: int | None) -> Image.Image:
             return _reduced(image, at_least) if at_least else _upright_rgb(image)
 
 
-def _open_file(path: Path) -> Image.Image:
+def _open_file(source: Path | bytes) -> Image.Image:
+    ending, formats = source.suffix.lower() if isinstance(source, Path) else "", [*_FORMATS]
+    if isinstance(source, Path) and ending in DICOM:
+        return open_dicom(source)
+    if ending in HEIC:
+        require("pillow_heif", "scans").register_heif_opener()
+        formats.append("HEIF")
     # Our limit replaces Pillow's warning. Threads share the warning filters, hence the lock.
     with _opening, warnings.catch_warnings():
         warnings.simplefilter("ignore", Image.DecompressionBombWarning)
-        return Image.open(path, formats=_FORMATS)
+        return Image.open(io.BytesIO(source) if isinstance(source, bytes) else source, "r", formats)
 
 
 def _reason(error: Exception) -> str:
@@ -141,7 +169,7 @@ def _reason(error: Exception) -> str:
     if isinstance(error, Image.DecompressionBombError):
         return _TOO_LARGE
     if isinstance(error, UnidentifiedImageError):
-        return "damaged, or in a format such as HEIC that must first be saved as JPEG or PNG"
+        return "damaged, or in a format that must first be saved as JPEG or PNG"
     return str(getattr(error, "strerror", None) or error).lower()
 
 
@@ -175,22 +203,3 @@ def _rgb(image: Image.Image) -> Image.Image:
         white = Image.new("RGBA", image.size, "white")
         image = Image.alpha_composite(white, image.convert("RGBA"))
     return image if image.mode == "RGB" else image.convert("RGB")
-
-
-def eight_bit(pixels: NDArray[Any]) -> NDArray[np.uint8]:
-    """Pixels of any type as bytes, where white is the smallest usual full scale that holds them.
-
-    Microscopes keep 12 bits in 16-bit files, which would be black on the file's own scale.
-    Floats run to 1 or to 255. Other values, such as a scan's negative ones, are stretched to fit.
-    """
-    if pixels.dtype == np.uint8:
-        return pixels
-    values = np.nan_to_num(pixels.astype(np.float32), copy=False, posinf=0, neginf=0)
-    black, brightest = min(float(values.min()), 0.0), float(values.max())
-    if black < 0 or (pixels.dtype.kind not in "iu" and not 2 < brightest <= 255):
-        white = max(brightest, black + 1)
-    else:
-        white = next((level for level in _WHITE_LEVELS if brightest <= level), brightest)
-    values -= black
-    values *= 255 / (white - black)
-    return values.round().astype(np.uint8)

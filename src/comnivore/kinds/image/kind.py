@@ -5,9 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 from PIL import Image
 
-from comnivore.data.rows import Part, Rows
+from comnivore.data.rows import Likeness, Part, Rows
 from comnivore.data.training_set import TrainingSet
 from comnivore.encoders.hub import find_checkpoint
 from comnivore.features.candidate_sets import CandidateSet
@@ -16,7 +17,7 @@ from comnivore.kinds.image.candidate_sets import BACKGROUND, ORIGINAL, chosen_se
 from comnivore.kinds.image.encoding import encode_images
 from comnivore.kinds.image.files import check_images, image_digests, open_image
 from comnivore.kinds.image.properties import PROPERTIES
-from comnivore.kinds.image.reading import are_images, read_images
+from comnivore.kinds.image.reading import are_images, likeness_to_images, read_images
 from comnivore.kinds.image.records import RECORDS
 from comnivore.kinds.kind import Kind
 from comnivore.settings import Settings
@@ -33,6 +34,9 @@ class ImageKind(Kind):
 
     def recognises(self, values: Any) -> bool:
         return are_images(values)
+
+    def resembles(self, column: pd.Series, folder: Path | None) -> Likeness | None:
+        return likeness_to_images(column, folder)
 
     def read(self, values: Any, folder: Path | None) -> Any:
         return read_images(values, folder)

@@ -6,14 +6,28 @@ from typing import Any
 
 import pandas as pd
 
-from comnivore.data.cells import check_table
+from comnivore import limits
+from comnivore.arrays import Ints
+from comnivore.data.cells import category_text, check_table, first_value
 from comnivore.data.columns import find_column, require_columns
+from comnivore.data.containers import as_matrix
 from comnivore.data.duplicates import must_repeat
-from comnivore.data.parts import TABLE, as_matrix
-from comnivore.data.rows import Part, PartLayout
+from comnivore.data.parts import TABLE
+from comnivore.data.rows import Likeness, Part, PartLayout
 from comnivore.data.training_set import TrainingSet
+from comnivore.data.wording import quoted
 from comnivore.features.candidate_sets import CandidateSet
-from comnivore.features.columns import CategoryColumn, Columns, NumberColumn, fit_columns
+from comnivore.features.columns import (
+    CategoryColumn,
+    Columns,
+    NumberColumn,
+    fit_columns,
+    identifies_rows,
+    is_categories,
+    is_named_as_id,
+    is_useful,
+    shared_levels,
+)
 from comnivore.kinds.kind import Kind
 from comnivore.settings import Settings
 from comnivore.shortcuts.measurements import Measurements
@@ -32,6 +46,28 @@ class TableKind(Kind):
         if not isinstance(values, pd.DataFrame):
             values = pd.DataFrame(as_matrix(values), copy=False).add_prefix("x")
         return values.infer_objects()
+
+    def resembles(self, column: pd.Series, folder: Path | None) -> Likeness | None:
+        """Counting numbers under any name but an id's may be a measurement."""
+        # Lists and records are left for `check_table` to name.
+        if not pd.api.types.is_scalar(first_value(column)) or is_useful(column):
+            return "surely"
+        is_empty = is_categories(column) or is_named_as_id(column.name) or column.nunique() <= 1
+        return None if is_empty else "perhaps"
+
+    def notes(self, cells: Any, units: Ints) -> list[str]:
+        rare = [
+            name
+            for name, column in cells.select_dtypes(exclude=["number", "bool"]).items()
+            if is_categories(column)
+            and not identifies_rows(column)
+            and len(shared_levels(column, units)) < category_text(column).nunique()
+        ]
+        note = (
+            f"Values of {quoted(rare)} that fewer than {limits.FEWEST_UNITS} rows or units share "
+            "count as missing, so that the saved model does not give them away."
+        )
+        return [note] if rare else []
 
     def for_training(self, cells: Any) -> pd.DataFrame:
         return check_table(cells)
@@ -52,7 +88,9 @@ class TableKind(Kind):
         self, parts: Sequence[Part], settings: Settings, training: TrainingSet | None
     ) -> list[CandidateSet]:
         (part,) = parts
-        columns = fit_columns(part.cells, settings.keep, settings.avoid)
+        columns = fit_columns(
+            part.cells, settings.keep, settings.avoid, training.units if training else None
+        )
         return [CandidateSet(part.name, (part.name,), columns)]
 
     def measure(

@@ -6,6 +6,10 @@ from importlib.util import find_spec
 from itertools import combinations
 from typing import Any
 
+import numpy as np
+
+from comnivore import limits
+from comnivore.arrays import Ints
 from comnivore.data.rows import Part
 from comnivore.encoders.own import OwnEncoder
 from comnivore.encoders.text import MINILM
@@ -13,13 +17,16 @@ from comnivore.errors import InputError
 from comnivore.features.candidate_sets import CandidateSet
 from comnivore.kinds.text.pairs import Compared
 from comnivore.kinds.text.sentences import SentenceEncoder
-from comnivore.kinds.text.tfidf import FEWEST_TEXTS, TFIDF, TfIdf, fit_tfidf
+from comnivore.kinds.text.tfidf import TFIDF, TfIdf, fit_tfidf
 from comnivore.kinds.text.views import ORIGINAL, parse_text_view
 from comnivore.words.splitting import tidy
 
 
 def text_sets(
-    parts: Sequence[Part], encoders: Sequence[Any], views: Sequence[Any] = ()
+    parts: Sequence[Part],
+    encoders: Sequence[Any],
+    views: Sequence[Any] = (),
+    units: Ints | None = None,
 ) -> list[CandidateSet]:
     """For each view and each of `find_encoders`: a set a text, and one for each pair of texts.
 
@@ -30,7 +37,8 @@ def text_sets(
     for view in map(parse_text_view, views or [ORIGINAL]):
         for encoder, group in ((each, group) for each in encoders for group in groups):
             if encoder == TFIDF:
-                encoder = fit_tfidf(view([tidy(text) for part in group for text in part.cells]))
+                texts = view([tidy(text) for part in group for text in part.cells])
+                encoder = fit_tfidf(texts, None if units is None else np.tile(units, len(group)))
             if isinstance(encoder, TfIdf) and not encoder.terms:
                 continue
             names = tuple(part.name for part in group)
@@ -41,7 +49,8 @@ def text_sets(
             )
     if not sets:
         raise InputError(
-            f"No word occurs in {FEWEST_TEXTS} different texts, so TF-IDF has nothing to count. "
+            f"No word occurs in {limits.FEWEST_UNITS} different texts of as many units, so "
+            "TF-IDF has nothing to count. "
             "Add texts, or use a sentence encoder."
         )
     return sets

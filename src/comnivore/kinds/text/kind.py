@@ -1,7 +1,8 @@
 """Texts as a kind of part."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ import pandas as pd
 
 from comnivore import limits
 from comnivore.data.cells import first_value, is_missing
-from comnivore.data.rows import Part, Rows
+from comnivore.data.rows import Likeness, Part, Rows
 from comnivore.data.training_set import TrainingSet
 from comnivore.encoders.hub import find_checkpoint
 from comnivore.encoders.own import OwnEncoder
@@ -22,7 +23,9 @@ from comnivore.features.candidate_sets import CandidateSet
 from comnivore.kinds.kind import Kind
 from comnivore.kinds.text import views
 from comnivore.kinds.text.candidate_sets import find_encoders, text_sets
+from comnivore.kinds.text.copies import copy_keys
 from comnivore.kinds.text.pairs import Compared
+from comnivore.kinds.text.prose import likeness_to_texts
 from comnivore.kinds.text.sentences import SentenceEncoder
 from comnivore.kinds.text.style import LENGTH, STYLE
 from comnivore.kinds.text.tfidf import TFIDF, TfIdf
@@ -30,6 +33,8 @@ from comnivore.settings import Settings
 from comnivore.shortcuts.measurements import Measurements
 from comnivore.storage.records import Record
 from comnivore.words.splitting import tidy
+
+_FEW_UNITS = 50
 
 
 class TextKind(Kind):
@@ -50,6 +55,9 @@ class TextKind(Kind):
     def recognises(self, values: Any) -> bool:
         return isinstance(values, list) and isinstance(first_value(values), str)
 
+    def resembles(self, column: pd.Series, folder: Path | None) -> Likeness | None:
+        return likeness_to_texts(column)
+
     def read(self, values: Any, folder: Path | None) -> list[str]:
         if isinstance(values, np.ndarray) and values.shape[1:] == (1,):
             values = values[:, 0]
@@ -60,8 +68,8 @@ class TextKind(Kind):
             raise InputError("Every text is empty.")
         return cells
 
-    def copy_keys(self, cells: Any) -> Sequence[int]:
-        return [hash(" ".join(text.casefold().split())) for text in cells]
+    def copy_keys(self, cells: Any) -> Sequence[Hashable]:
+        return copy_keys(cells)
 
     def encode(self, rows: Rows, sets: Sequence[CandidateSet]) -> Mapping[str, Any]:
         by_name = {each.view.name: each.view for each in sets}
@@ -75,16 +83,23 @@ class TextKind(Kind):
     def candidate_sets(
         self, parts: Sequence[Part], settings: Settings, training: TrainingSet | None
     ) -> list[CandidateSet]:
-        return text_sets(
-            parts, find_encoders(settings.encoders, settings.precision), settings.views
-        )
+        encoders = find_encoders(settings.encoders, settings.precision)
+        return text_sets(parts, encoders, settings.views, training.units if training else None)
 
     def measure(
         self, parts: Sequence[Part], settings: Settings, training: TrainingSet
     ) -> Measurements:
         from comnivore.kinds.text.nuisances import measure_texts
 
-        return measure_texts(parts, settings, training)
+        measured = measure_texts(parts, settings, training)
+        counts_words = any(isinstance(each.encoder, TfIdf) for each in measured.sets)
+        if not counts_words or len(set(training.units)) >= _FEW_UNITS:
+            return measured
+        note = (
+            f"TF-IDF keeps only words that {limits.FEWEST_UNITS} different texts or units share, "
+            "so that the saved model gives nobody away. With so few, it may miss telling ones."
+        )
+        return replace(measured, notes=(*measured.notes, note))
 
     def suits(self, choice: Any, option: str) -> bool:
         if not isinstance(choice, str | os.PathLike) or str(choice).startswith("pixels"):

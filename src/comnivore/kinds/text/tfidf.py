@@ -1,7 +1,7 @@
 """Texts as weighted counts of their words and pairs of words. It needs no model."""
 
 from array import array
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,13 +10,13 @@ from itertools import chain, pairwise
 import numpy as np
 from scipy import sparse
 
-from comnivore.arrays import Floats
+from comnivore import limits
+from comnivore.arrays import Floats, Ints
 from comnivore.features.candidate_sets import Features
+from comnivore.kinds.text.copies import copy_keys
 from comnivore.words.splitting import split_sentences, split_words
 
 TFIDF = "tfidf"
-# A rarer term teaches nothing, and could give away a name or a number from one training text.
-FEWEST_TEXTS = 3
 MOST_TERMS = 100_000
 # Much of a short text is rare words, which are then known by their pieces.
 _SHORT_TEXT = 50
@@ -53,12 +53,22 @@ class TfIdf:
         return {term: column for column, term in enumerate(self.terms)}
 
 
-def fit_tfidf(texts: Sequence[str]) -> TfIdf:
-    """Keep the terms that several different texts use."""
-    distinct = set(texts)
-    pieces = bool(np.median([len(text.split()) for text in distinct]) <= _SHORT_TEXT)
-    counts = Counter(chain.from_iterable(set(_terms(text, pieces)) for text in distinct))
-    shared = sorted(term for term, count in counts.items() if count >= FEWEST_TEXTS)
+def fit_tfidf(texts: Sequence[str], units: Ints | None = None) -> TfIdf:
+    """Keep the terms that several units use, in different words. A rarer one could name someone."""
+    distinct = {key: row for row, key in enumerate(copy_keys(texts))}.values()
+    pieces = bool(np.median([len(texts[row].split()) for row in distinct]) <= _SHORT_TEXT)
+    by_unit = defaultdict(list)
+    for row in distinct:
+        by_unit[row if units is None else units[row]].append(texts[row])
+    counts, repeats = Counter[str](), Counter[str]()
+    for own in by_unit.values():
+        used = list(chain.from_iterable(set(_terms(text, pieces)) for text in own))
+        counts.update(used)
+        if len(own) > 1:
+            repeats.update(used)
+            repeats.subtract(set(used))
+    common = (term for term, count in counts.items() if count >= limits.FEWEST_UNITS)
+    shared = sorted(term for term in common if counts[term] - repeats[term] >= limits.FEWEST_UNITS)
     terms = sorted(shared, key=counts.__getitem__, reverse=True)[:MOST_TERMS]
     frequency = np.array([counts[term] for term in terms])
     weights = 1 + np.log((1 + len(distinct)) / (1 + frequency))

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from comnivore.arrays import Bools, Floats
-from comnivore.encoders.extras import require
 from comnivore.encoders.hub import Checkpoint
 from comnivore.encoders.image import ImagePreprocessing
 from comnivore.encoders.networks import TorchNetwork
 from comnivore.encoders.pinned import PinnedModel
 from comnivore.errors import InputError
+from comnivore.extras import require
 from comnivore.kinds.image.files import ImageSource
 from comnivore.kinds.image.masks.source import FINE_SIDE
 from comnivore.kinds.image.picture import Picture

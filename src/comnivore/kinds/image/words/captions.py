@@ -6,9 +6,9 @@ from typing import Any
 from PIL import Image
 
 from comnivore.encoders.devices import gpu
-from comnivore.encoders.extras import require
 from comnivore.encoders.hub import find_checkpoint
 from comnivore.encoders.image import ImagePreprocessing
+from comnivore.extras import require
 from comnivore.kinds.image.files import ImageSource, open_image
 from comnivore.progress import track
 

@@ -5,7 +5,11 @@ from typing import Any
 
 from comnivore.errors import InputError
 
-_PURPOSES = {"models": "A pretrained model", "cluster": "A cluster"}
+_PURPOSES = {
+    "models": "A pretrained model",
+    "cluster": "A cluster",
+    "scans": "A DICOM or HEIC image",
+}
 
 
 def require(module: str, extra: str = "models") -> Any:
