@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 
 from comnivore.errors import InputError
@@ -72,3 +73,44 @@ def test_links_are_followed_but_not_in_circles(put_images):
     (root / "data/b").symlink_to(root / "elsewhere")
     (root / "data/a/loop").symlink_to(root / "data")
     assert labels_by_file(root / "data") == {"1.png": "a", "2.png": "b"}
+
+
+@pytest.mark.parametrize("name", ["metadata.csv", "metadata.jsonl"])
+def test_hugging_face_metadata_gives_the_labels(put_images, name):
+    root = put_images("train/a.png", "train/b.png", "test/c.png")
+    table = pd.DataFrame({"file_name": ["b.png", "a.png"], "label": ["x", "y"], "camera": [1, 2]})
+    is_csv = name.endswith("csv")
+    text = table.to_csv(index=False) if is_csv else table.to_json(orient="records", lines=True)
+    (root / "train" / name).write_text(text)
+    for path in (root, root / "train", root / "train" / name):
+        assert labels_by_file(path) == {"b.png": "x", "a.png": "y"}
+        assert read_data(path).rows.others.to_dict("list") == {"camera": [1, 2]}
+
+
+def test_roboflows_columns_of_classes_are_one_label(put_images, write):
+    root = put_images("train/a.png", "train/b.png", "valid/c.png")
+    table = write("filename, cat, dog\na.png, 0, 1\nb.png, 1, 0\n", "train/_classes.csv")
+    assert labels_by_file(root) == labels_by_file(table) == {"a.png": "dog", "b.png": "cat"}
+
+
+@pytest.mark.parametrize("mask", ["{0}/masks/{0}.png", "{0}/images/{0}_mask.png"])
+def test_masks_are_no_rows(put_images, mask):
+    kept = ["{0}/images/{0}.png", "{0}/masks/other.png", mask]
+    root = put_images(*(pattern.format(name) for name in "ab" for pattern in kept))
+    assert labels_by_file(root) == {"a.png": "a", "b.png": "b"}
+
+
+def test_class_folders_of_text_files(tmp_path):
+    for name in ("train/pos/1.txt", "train/neg/2.txt", "train/unsup/3.txt", "test/pos/4.txt"):
+        (tmp_path / name).parent.mkdir(parents=True)
+        (tmp_path / name).write_text(f"café {name[-5]}\n")
+    data = read_data(tmp_path)
+    assert cells(data) == ["café 2", "café 1", "café 3"]
+    assert data.labels.dropna().tolist() == ["neg", "pos"]
+
+
+def test_a_class_with_no_image_is_named(put_images, capsys):
+    read_data(put_images("a/1.png", "b/2.png", "c/3.raw", "c/4.raw"))
+    notes = capsys.readouterr().err
+    assert "2 .raw" in notes
+    assert "No image was read in 'c'" in notes

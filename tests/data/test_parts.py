@@ -46,7 +46,7 @@ def test_a_models_parts_settle_what_is_open():
         rows_like(pd.DataFrame({"a": [1]}), rows_of(["cat.png"]).layout)
 
 
-def test_float_images_share_one_scale():
+def test_a_dim_float_image_stays_dim():
     dim, bright = rows_of(np.stack([np.full((2, 2), 0.2), np.ones((2, 2))])).cells("image")
     assert (dim[0, 0], bright[0, 0]) == (51, 255)
 

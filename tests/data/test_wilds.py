@@ -57,3 +57,16 @@ def test_camelyon_holds_out_whole_hospitals(put_images, write, split, expected):
 def test_another_metadata_file_leaves_class_folders_alone(put_images, write, metadata):
     write(metadata, "metadata.csv")
     assert read_data(put_images("a/1.png", "b/2.png")).labels.tolist() == ["a", "b"]
+
+
+@pytest.mark.parametrize("folders", [("", "", ""), ("Anno/", "Eval/", "Img/")])
+def test_celeba_as_its_authors_give_it(put_images, write, folders):
+    attributes, splits, images = folders
+    root = put_images(f"{images}img_align_celeba/1.jpg", f"{images}img_align_celeba/2.jpg")
+    for folder in folders:
+        (root / folder).mkdir(exist_ok=True)
+    write("2\nBlond_Hair Male \n1.jpg  1 -1\n2.jpg -1  1\n", f"{attributes}list_attr_celeba.txt")
+    write("1.jpg 2\n2.jpg 0\n", f"{splits}list_eval_partition.txt")
+    dataset = read_data(root)
+    assert cells(dataset) == [root / f"{images}img_align_celeba/2.jpg"]
+    assert dataset.labels.tolist() == ["-1"]

@@ -1,5 +1,6 @@
 """A model folder can be passed on: apart from the page, it gives away no training row."""
 
+import lightgbm
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,6 +8,7 @@ from PIL import Image
 from safetensors.numpy import load_file
 
 import comnivore
+from comnivore.end_models.boosted import BoostedTrees
 
 ROWS = 80
 Y = np.arange(ROWS) % 2
@@ -60,3 +62,53 @@ def test_only_the_page_holds_training_rows(make, tmp_path):
                 varied = vectors[np.ptp(vectors, axis=1) > 0]
                 assert (np.corrcoef(numbers, varied)[:ROWS, ROWS:] < 0.99).all()
     np.testing.assert_array_equal(comnivore.load(folder).predict_proba(X), model.predict_proba(X))
+
+
+def saved_text(model, folder):
+    model.save(folder)
+    return "".join(p.read_text() for p in folder.glob("*.json")).lower()
+
+
+def test_a_category_is_stored_only_if_five_rows_share_it(tmp_path):
+    X = table(tmp_path)[0].assign(patient=[f"{SECRET}{row // 2}" for row in range(ROWS)])
+    X["town"] = ["Five"] * 5 + [SECRET] * 4 + ["Many"] * (ROWS - 9)
+    model = comnivore.ComnivoreClassifier().fit(X, Y)
+    saved = saved_text(model, tmp_path / "model")
+    assert '"five"' in saved
+    assert SECRET not in saved
+    assert "'patient', 'town' that fewer than 5" in str(model.summary_)
+
+
+@pytest.mark.parametrize("method", ["groupdro"])
+def test_the_rows_of_one_unit_count_once(tmp_path, method):
+    person = np.arange(ROWS) // 8
+    X = table(tmp_path)[0].assign(patient=[f"{SECRET}{each}" for each in person])
+    X["text"] = [f"{('dull', 'fine')[Y[n]]} visit {n} of {p}" for n, p in enumerate(X["patient"])]
+    X["text"] = X["text"].str.replace(SECRET, "zq")
+    model = comnivore.ComnivoreClassifier(method, encoder="tfidf", feature=["c0", "patient"])
+    model.fit(X, Y, units=person, environments=person % 2)
+    saved = saved_text(model, tmp_path / "model")
+    assert '"fine"' in saved
+    assert SECRET not in saved
+    assert "zq" not in saved
+
+
+def test_one_text_in_many_spellings_counts_once(tmp_path):
+    X = texts(tmp_path)[0]
+    X[:6] = [f"Call{gap}zqx{end}" for gap in (" ", ", ") for end in ("", ".", "!")]
+    model = comnivore.ComnivoreClassifier(encoder="tfidf").fit(X, Y)
+    assert "zqx" not in saved_text(model, tmp_path / "model")
+
+
+def test_a_few_stock_answers_are_everyones():
+    X = [("not at all", "very much")[k] for k in Y]
+    assert comnivore.ComnivoreClassifier(encoder="tfidf").fit(X, Y).score(X, Y) == 1
+
+
+def test_trees_keep_no_columns_least_or_greatest_value():
+    X = np.random.default_rng(0).normal(size=(200, 2))
+    booster = lightgbm.train({"verbosity": -1}, lightgbm.Dataset(X, X[:, 0]), 3)
+    trees, greatest = BoostedTrees(booster.model_to_string()), str(X.max())[:10]
+    assert greatest in booster.model_to_string()
+    assert greatest not in trees.text
+    np.testing.assert_array_equal(trees.predict(X), booster.predict(X))

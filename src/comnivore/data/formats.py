@@ -1,5 +1,6 @@
 """Tables in formats that give their cells' types, each read by its own library."""
 
+import json
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
@@ -46,9 +47,8 @@ def as_frame(table: pa.Table) -> pd.DataFrame:
 
 
 def _json_lines(path: Path, notes: list[str]) -> pd.DataFrame:
-    as_written = {"dtype": False, "convert_axes": False, "convert_dates": False}
     with open_text(path, find_encoding(path, notes)) as file:
-        return pd.read_json(file, lines=True, precise_float=True, **as_written).rename(columns=str)
+        return pd.DataFrame(list(map(json.loads, filter(str.strip, file)))).rename(columns=str)
 
 
 def _stata(path: Path, notes: list[str]) -> pd.DataFrame:
