@@ -69,6 +69,20 @@ def test_a_damaged_file_is_named(write, name):
         read_columns(write("neither this\nnor that\n", name), ())
 
 
+def test_json_lines_are_trimmed_and_a_bad_one_is_named(write):
+    line = '{"label": " a "}\n'
+    assert read_columns(write(line, "a.jsonl"), ())[0]["label"].tolist() == ["a"]
+    with pytest.raises(InputError, match="line 3 is not one object"):
+        read_columns(write(line + "\n[1]\n", "a.jsonl"), ())
+
+
+@pytest.mark.parametrize("words", [["José", "Muñoz"], ["£5", "£6"], ["m²", "m³"]])
+def test_a_few_western_signs_among_many_numbers_are_read(write, words):
+    text = "x,label\n" + "".join(f"{row / 7:.2f},{words[row % 2]}\n" for row in range(200))
+    table, _ = read_columns(write(text, encoding="cp1252"), ["label"])
+    assert table["label"].tolist() == words * 100
+
+
 def test_an_archive_of_several_tables_is_refused(tmp_path):
     with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
         archive.writestr("train.csv", CSV)

@@ -24,6 +24,7 @@ from tests.helpers import (
         (pd.DataFrame({"Image": ["a", "b"]}), "image"),
         (np.array(["see cat.png", "a dull film"]), "text"),
         ([None, "x" * 5000], "text"),
+        (np.array([["a dull film"], ["a fine film"]]), "text"),
         (pd.DataFrame({"text": ["a.png", "b.png"]}), "text"),
         ([[1, "a"], [2, "b"]], "table"),
         ([{"a": 1}, {"a": 2}], "table"),

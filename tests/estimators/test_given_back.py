@@ -64,6 +64,7 @@ def test_score_reads_labels_as_fit_does():
         lambda frame: frame.astype(str),
         lambda frame: frame.astype(str).to_numpy(),
         pl.from_pandas,
+        lambda frame: pl.from_pandas(frame).lazy(),
         datasets.Dataset.from_pandas,
     ],
 )

@@ -93,6 +93,12 @@ def test_the_rows_of_one_unit_count_once(tmp_path, method):
     assert "zq" not in saved
 
 
+def test_categories_of_too_few_units_are_refused():
+    X = pd.DataFrame({"sex": np.array(["f", "m"])[Y]})
+    with pytest.raises(comnivore.InputError, match="'sex' is shared by 5 rows or units"):
+        comnivore.ComnivoreClassifier().fit(X, Y, units=np.arange(ROWS) // 20)
+
+
 def test_one_text_in_many_spellings_counts_once(tmp_path):
     X = texts(tmp_path)[0]
     X[:6] = [f"Call{gap}zqx{end}" for gap in (" ", ", ") for end in ("", ".", "!")]

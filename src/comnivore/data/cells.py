@@ -135,12 +135,16 @@ def check_table(table: pd.DataFrame) -> pd.DataFrame:
     refuse_infinity(table)
     respelled = table.copy(deep=False)
     for name, column in table.select_dtypes(["object", "string"]).items():
-        if not all(map(pd.api.types.is_scalar, column.dropna().head(100))):
+        if holds_records(column):
             raise InputError(f"Column {name!r} holds lists or records. Give each its own column.")
         check_text_column(column)
         if pd.api.types.infer_dtype(column) == "string" and column.nunique() <= _MOST_CATEGORIES:
             respelled[name] = one_spelling(column).astype(column.dtype)
     return respelled
+
+
+def holds_records(column: pd.Series) -> bool:
+    return not all(map(pd.api.types.is_scalar, column.dropna().head(100)))
 
 
 def refuse_infinity(table: pd.DataFrame) -> None:

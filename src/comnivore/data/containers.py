@@ -22,6 +22,8 @@ def split_columns(X: Any) -> tuple[pd.DataFrame | None, dict[str, Any]]:
         raise InputError(
             "Sparse input is not supported. Pass X.toarray(), or the texts themselves."
         )
+    if hasattr(X, "collect"):  # A lazy frame.
+        X = X.collect()
     if hasattr(X, "to_pandas"):
         X = X.to_pandas()
     if isinstance(X, Mapping):

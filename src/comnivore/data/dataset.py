@@ -111,7 +111,7 @@ def _sources(path: Path, request: Request) -> Iterable[Source]:
     if wilds := read_wilds(path, request.split):
         return [wilds]
     if path.is_dir():
-        return read_folder(path, request.split, request.in_blocks)
+        return read_folder(path, request.split, request.in_blocks, request.ids)
     if path.suffix.lower() == ".npz":
         return [read_npz(path, named)]
     if path.suffix.lower() in SUFFIXES:

@@ -28,7 +28,9 @@ SUFFIXES = (
 _NOT_DATA = ("__MACOSX", "__pycache__", "@eaDir", "Thumbs.db", "desktop.ini", "_SUCCESS")
 
 
-def read_folder(folder: Path, split: str, in_blocks: bool = False) -> Iterator[Source]:
+def read_folder(
+    folder: Path, split: str, in_blocks: bool = False, ids: Sequence[str] = ()
+) -> Iterator[Source]:
     """Its images or texts in order of path, with any classes; or its Parquet files as one table."""
     files, notes = list(_files(folder, frozenset())), list[str]()
     kind, data = _data_files(folder, files)
@@ -42,7 +44,7 @@ def read_folder(folder: Path, split: str, in_blocks: bool = False) -> Iterator[S
         return
     layout = without_masks(layout, notes) if kind == "image" else layout
     chosen = unwrapped(one_split(folder, unwrapped(layout), split, notes))
-    listings = _listings(files, chosen) if kind == "image" else {}
+    listings = _listings(files, chosen, ids) if kind == "image" else {}
     if kind == "text" and any(chosen.values()):  # Such as a README beside the classes.
         data = [path for path in data if chosen.get(path, True)]
         chosen = {path: names for path, names in chosen.items() if names}
@@ -108,7 +110,7 @@ def _table_parts(folder: Path, layout: Layout, split: str, notes: list[str]) -> 
     return list(one_split(folder, unwrapped(layout), split, notes))
 
 
-def _listings(files: Sequence[Path], images: Layout) -> dict[Path, Source]:
+def _listings(files: Sequence[Path], images: Layout, ids: Sequence[str]) -> dict[Path, Source]:
     """The tables that lie beside or above these images, and list images."""
     above = _folders_above(images)
     tables = [path for path in files if path.name in LISTINGS and path.parent in above]
@@ -120,7 +122,7 @@ def _listings(files: Sequence[Path], images: Layout) -> dict[Path, Source]:
             if len(set(images.values())) > 1:  # It may be anything, and the folders are classes.
                 continue
             raise
-        if (listed := as_listing(path, source)) is not source:
+        if (listed := as_listing(path, source, named=ids)) is not source:
             listings[path] = listed
     return listings
 

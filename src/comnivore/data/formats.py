@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -48,7 +49,17 @@ def as_frame(table: pa.Table) -> pd.DataFrame:
 
 def _json_lines(path: Path, notes: list[str]) -> pd.DataFrame:
     with open_text(path, find_encoding(path, notes)) as file:
-        return pd.DataFrame(list(map(json.loads, filter(str.strip, file)))).rename(columns=str)
+        lines = enumerate(file, start=1)
+        return pd.DataFrame([_record(text, line) for line, text in lines if text.strip()])
+
+
+def _record(text: str, line: int) -> dict[str, Any]:
+    """With its texts trimmed, as the cells of any other table are."""
+    try:
+        cells = json.loads(text).items()
+    except (ValueError, AttributeError):
+        raise ValueError(f'line {line} is not one object, such as {{"label": 1}}.') from None
+    return {name: cell.strip() if isinstance(cell, str) else cell for name, cell in cells}
 
 
 def _stata(path: Path, notes: list[str]) -> pd.DataFrame:
@@ -83,5 +94,7 @@ def read_typed(path: Path, ending: str, notes: list[str]) -> pd.DataFrame:
     # Each library raises many types of error on a damaged file.
     except Exception as error:
         raise InputError(f"{path} cannot be read as {name}: {error}") from None
+    if table.empty:
+        raise InputError(f"{path} is empty.")
     limits.check_limit(table.shape[1], limits.COLUMNS, str(path), "columns")
     return table.reset_index(drop=True)

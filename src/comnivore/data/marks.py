@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from comnivore.data.numbers import Mark
 
 _UNMISTAKABLE = r"^-?(0{0}\d+|\d{{4,}}{0}\d+|\d+{0}(\d\d?|\d{{4,}})|\d+({1}\d{{3}})+{0}\d+)(e.*)?$"
-_ROWS_SAMPLED = 1000
+_ROWS_SAMPLED, _CELLS_SAMPLED = 1000, 500_000
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,8 @@ class Marks:
 
     @classmethod
     def of(cls, table: pd.DataFrame, separator: str = "") -> "Marks":
-        texts = table.iloc[:_ROWS_SAMPLED].select_dtypes(["object", "string"])
+        rows = min(_ROWS_SAMPLED, _CELLS_SAMPLED // max(table.shape[1], 1))
+        texts = table.iloc[:rows].select_dtypes(["object", "string"])
         columns = (as_arrow(column) for _, column in texts.items() if is_text(column))
         cells = pa.chunked_array([c for each in columns for c in each.chunks], pa.large_string())
         cells = cells.combine_chunks()

@@ -17,7 +17,12 @@ DAMAGED = (EOFError, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
 """What a broken archive raises, beside OSError."""
 
 _WESTERN = "Windows-1252"
-_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1250", "cp1251")
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1250", "cp1251", "cp1253", "cp1254"),
+    *("cp1255", "cp1256", "cp1257", "cp932", "cp949", "gb18030", "big5"),
+)
+# Among numbers, a few Western accents score much alike in several code pages.
+_CLEAR_LEAD, _NOISE = 1.75, 0.005
 _SAMPLE = 2**24
 
 
@@ -60,12 +65,14 @@ def find_encoding(path: Path, notes: list[str]) -> str:
     """Unicode, or Excel's Western code page. A guess at any other is too often wrong to act on."""
     with open_bytes(path) as file:
         sample = file.read(_SAMPLE)
-    guess = chardet.detect(sample, max_bytes=_SAMPLE, include_encodings=_ENCODINGS)["encoding"]
-    if guess is None:
+    guesses = chardet.detect_all(sample, True, max_bytes=_SAMPLE, include_encodings=_ENCODINGS)
+    scores = {each["encoding"]: each["confidence"] for each in guesses}
+    if (guess := guesses[0]["encoding"]) is None:
         raise InputError(f"{path} is neither text nor a known kind of table.")
     if guess == "ascii" or guess.lower().startswith("utf"):
         return "utf-8" if guess == "ascii" else guess
-    if sample.decode(guess, "replace") != sample.decode(_WESTERN, "replace"):
+    is_clear = scores[guess] > _CLEAR_LEAD * max(scores.get(_WESTERN, 0), _NOISE)
+    if is_clear and sample.decode(guess, "replace") != sample.decode(_WESTERN, "replace"):
         raise InputError(
             f"{path} is in an old code page, perhaps {guess}, so its letters could be misread. "
             "Save it as UTF-8."

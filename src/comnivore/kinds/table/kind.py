@@ -8,7 +8,7 @@ import pandas as pd
 
 from comnivore import limits
 from comnivore.arrays import Ints
-from comnivore.data.cells import category_text, check_table, first_value
+from comnivore.data.cells import category_text, check_table, holds_records
 from comnivore.data.columns import find_column, require_columns
 from comnivore.data.containers import as_matrix
 from comnivore.data.duplicates import must_repeat
@@ -16,6 +16,7 @@ from comnivore.data.parts import TABLE
 from comnivore.data.rows import Likeness, Part, PartLayout
 from comnivore.data.training_set import TrainingSet
 from comnivore.data.wording import quoted
+from comnivore.errors import InputError
 from comnivore.features.candidate_sets import CandidateSet
 from comnivore.features.columns import (
     CategoryColumn,
@@ -50,7 +51,7 @@ class TableKind(Kind):
     def resembles(self, column: pd.Series, folder: Path | None) -> Likeness | None:
         """Counting numbers under any name but an id's may be a measurement."""
         # Lists and records are left for `check_table` to name.
-        if not pd.api.types.is_scalar(first_value(column)) or is_useful(column):
+        if holds_records(column) or is_useful(column):
             return "surely"
         is_empty = is_categories(column) or is_named_as_id(column.name) or column.nunique() <= 1
         return None if is_empty else "perhaps"
@@ -88,6 +89,7 @@ class TableKind(Kind):
         self, parts: Sequence[Part], settings: Settings, training: TrainingSet | None
     ) -> list[CandidateSet]:
         (part,) = parts
+        _require_something_to_store(part.cells, training)
         columns = fit_columns(
             part.cells, settings.keep, settings.avoid, training.units if training else None
         )
@@ -99,6 +101,7 @@ class TableKind(Kind):
         from comnivore.kinds.table.nuisances import measure_columns
 
         (part,) = parts
+        _require_something_to_store(part.cells, training)
         if len(training.rows.parts) == 1:
             require_columns(part.cells, [k for k in settings.keep if "direction" not in k.lower()])
         return measure_columns(part.name, part.cells, settings, training)
@@ -106,3 +109,12 @@ class TableKind(Kind):
     def options_used(self, settings: Settings) -> set[str]:
         """The paper's methods take the columns themselves as nodes."""
         return {"voters", "knowledge"} | ({"nodes"} if settings.method == "auto" else set())
+
+
+def _require_something_to_store(table: pd.DataFrame, training: TrainingSet | None) -> None:
+    units = training.units if training else None
+    if all(is_categories(each) and not shared_levels(each, units) for _, each in table.items()):
+        raise InputError(
+            f"No value of {quoted(table.columns)} is shared by {limits.FEWEST_UNITS} rows or "
+            "units, and a model stores no rarer one. Add rows, or choose other columns."
+        )

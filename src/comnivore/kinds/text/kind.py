@@ -53,6 +53,8 @@ class TextKind(Kind):
     )
 
     def recognises(self, values: Any) -> bool:
+        if isinstance(values, np.ndarray) and values.shape[1:] == (1,):
+            return likeness_to_texts(pd.Series(values[:, 0])) is not None
         return isinstance(values, list) and isinstance(first_value(values), str)
 
     def resembles(self, column: pd.Series, folder: Path | None) -> Likeness | None:
