@@ -76,7 +76,9 @@ def test_images_beside_features_are_a_question(put_images, write):
 
 def test_a_name_in_two_subfolders_is_refused(put_images, write):
     put_images("train/a.png", "test/a.png")
-    with pytest.raises(InputError, match=r"could mean any of.*--images"):
+    with pytest.raises(
+        InputError, match=r"could mean any of 'test/a.png', 'train/a.png'.*--images"
+    ):
         read_data(listing(write, image=["a"]))
 
 

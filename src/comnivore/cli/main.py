@@ -139,7 +139,7 @@ def compare(
 
 @command()
 def discover(
-    table: Annotated[Path, argument("TABLE", "CSV, TSV, Parquet or Excel.")],
+    table: Annotated[Path, argument("TABLE", "CSV, Parquet, Excel or another table.")],
     label: o.Label = None,
     env: o.Environment = None,
     nuisance: o.Nuisances = None,

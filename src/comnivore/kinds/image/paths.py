@@ -21,11 +21,13 @@ class ImageFinder:
         self._folder, self._by_stem = folder, cache(_images_by_stem)
         self._looks_below = not any(map(self._as_named, names))
 
-    def find(self, name: str) -> Path:
+    def find(self, name: str, row: int) -> Path:
         """The one file of that name; failing any, where it should have been."""
         if len(matches := self.matches(name)) > 1:
+            shared = os.path.commonpath(matches)
+            choices = quoted((path.relative_to(shared) for path in matches), 3)
             raise InputError(
-                f"The image {name!r} could mean any of {quoted(matches, 3)}. "
+                f"Row {row:,} could mean any of {choices}. "
                 "Give its whole path, or name its folder with --images."
             )
         return matches[0] if matches else _path(name, self._folder)

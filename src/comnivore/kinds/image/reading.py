@@ -58,7 +58,7 @@ def read_images(values: Any, folder: Path | None) -> list[ImageSource]:
     items = list(map(_unwrapped, values))
     finder = ImageFinder(folder, (str(item) for item in items if _is_name(item, folder)))
     return [
-        finder.find(str(item)) if _is_name(item, folder) else _picture(item, row)
+        finder.find(str(item), row) if _is_name(item, folder) else _picture(item, row)
         for row, item in enumerate(items, start=1)
     ]
 
