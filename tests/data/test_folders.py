@@ -114,3 +114,12 @@ def test_a_class_with_no_image_is_named(put_images, capsys):
     notes = capsys.readouterr().err
     assert "2 .raw" in notes
     assert "No image was read in 'c'" in notes
+
+
+def test_a_parquet_files_name_may_give_its_split(tmp_path):
+    (tmp_path / "data").mkdir()
+    for name in ("train", "test"):
+        table = pd.DataFrame({"text": ["a"], "label": [name]})
+        table.to_parquet(tmp_path / f"data/{name}-00000-of-00001.parquet")
+    assert read_data(tmp_path).labels.tolist() == ["train"]
+    assert read_data(tmp_path, split="test").labels.tolist() == ["test"]

@@ -170,7 +170,7 @@ def _reason(error: Exception) -> str:
         return _TOO_LARGE
     if isinstance(error, UnidentifiedImageError):
         return "damaged, or in a format that must first be saved as JPEG or PNG"
-    return str(getattr(error, "strerror", None) or error).lower()
+    return " ".join(str(getattr(error, "strerror", None) or error).lower().split())
 
 
 def _reduced(image: Image.Image, at_least: int) -> Image.Image:
