@@ -79,7 +79,7 @@ def test_a_category_is_stored_only_if_five_rows_share_it(tmp_path):
     assert "'patient', 'town' that fewer than 5" in str(model.summary_)
 
 
-@pytest.mark.parametrize("method", ["groupdro"])
+@pytest.mark.parametrize("method", ["auto", "erm", "groupdro"])
 def test_the_rows_of_one_unit_count_once(tmp_path, method):
     person = np.arange(ROWS) // 8
     X = table(tmp_path)[0].assign(patient=[f"{SECRET}{each}" for each in person])
@@ -97,6 +97,20 @@ def test_categories_of_too_few_units_are_refused():
     X = pd.DataFrame({"sex": np.array(["f", "m"])[Y]})
     with pytest.raises(comnivore.InputError, match="'sex' is shared by 5 rows or units"):
         comnivore.ComnivoreClassifier().fit(X, Y, units=np.arange(ROWS) // 20)
+
+
+def test_the_signature_of_one_unit_is_in_no_mask(tmp_path):
+    rng, y = np.random.default_rng(0), np.arange(400) % 2
+    signs = (y == 1) & (rng.random(400) < 0.9) | (rng.random(400) < 0.03)
+    X = [
+        f"A {('dull', 'fine')[k]} film, part {n}." + " Best wishes from Zqx of Elm Road." * int(s)
+        for n, (k, s) in enumerate(zip(y, signs, strict=True))
+    ]
+    units = np.where(signs, -1 - np.arange(400) % 4, np.arange(400))
+    model = comnivore.ComnivoreClassifier(
+        encoder="tfidf", avoid="best wishes from the writer of elm road"
+    )
+    assert "zqx" not in saved_text(model.fit(X, y, units=units), tmp_path / "model")
 
 
 def test_one_text_in_many_spellings_counts_once(tmp_path):

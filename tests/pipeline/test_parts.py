@@ -174,7 +174,7 @@ def test_the_commands_take_and_remember_the_inputs(tmp_path):
         printed["probability_True"], comnivore.load(model).predict_proba(X_NEW)[:, 1]
     )
     assert np.mean(printed["prediction"] == (Y_NEW > 0).astype(str)) > 0.88
-    assert "folder with --images" in run_command("predict", model, test, code=1).err
+    assert run_command("predict", model, test).csv.equals(printed)
     assert "ward=a" in run_command("evaluate", model, test, "--group", "ward", *folder).out
     methods = "--method", "erm", "--seeds", "1"
     assert "erm" in run_command("compare", train, "--test", test, *named, *encoders, *methods).out

@@ -33,7 +33,7 @@ def measure_columns(
 ) -> Measurements:
     """The invariance tests decide which columns go. Hidden splits are sought in the rest."""
     is_ordinary = settings.method == "erm"
-    every = fit_columns(table, settings.keep, settings.avoid if is_ordinary else ())
+    every = fit_columns(table, settings.keep, settings.avoid if is_ordinary else (), training.units)
     encoders, notes = {"all columns": every}, list(_column_notes(table, every, settings))
     leaks = leaking_columns(table, every, training)
     if is_ordinary:

@@ -54,7 +54,7 @@ def measure_texts(parts: Sequence[Part], settings: Settings, training: TrainingS
         ]
         reader = next((each for each in encoders if isinstance(each, SentenceEncoder)), None)
         task = Task.of(training, 0)
-        suspects = find_suspects(texts, task.y, phrases, reader, settings.seed)
+        suspects = find_suspects(texts, task.y, phrases, reader, settings.seed, training.units)
         named = [each for each in suspects if each.named]
         kept = [each for each in suspects if not each.named and each.is_among(settings.keep)]
         found = [each for each in suspects if each not in (*named, *kept)]
@@ -93,7 +93,7 @@ def _encoded(
     masks += [_mask("suspects masked", [*named, *tried])] if tried else []
     masked = [then(view, mask) for mask in masks for view in views]
     with stage("encoding"):
-        sets = text_sets(parts, encoders, [*views, *masked])
+        sets = text_sets(parts, encoders, [*views, *masked], training.units)
         features = encode(training.rows, sets)
 
     def through(chosen: Sequence[TextView]) -> tuple[str, ...]:

@@ -6,7 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from comnivore import limits
 from comnivore.arrays import Bools, Ints
+from comnivore.kinds.text.copies import copy_keys
 from comnivore.kinds.text.phrases.families import Family, gather_families
 from comnivore.kinds.text.phrases.named import altered_by, fit_paraphrases, related_families
 from comnivore.kinds.text.phrases.search import association, favoured_class, find_phrases
@@ -61,12 +63,14 @@ def find_suspects(
     avoid: Sequence[str] = (),
     encoder: SentenceEncoder | None = None,
     seed: int = 0,
+    units: Ints | None = None,
 ) -> list[SuspectPhrase]:
     """What the user named, then the phrases that go with the label, the strongest first."""
     rows = distinct_sample(texts, seed)
-    masks = _named_masks(avoid, [texts[row] for row in rows], classes[rows], encoder)
+    units = rows if units is None else units[rows]
+    masks = _named_masks(avoid, [texts[row] for row in rows], classes[rows], units, encoder)
     rest = joint_mask("", masks)(texts)
-    found = _families([rest[row] for row in rows], classes[rows])
+    found = _families([rest[row] for row in rows], classes[rows], units)
     # Each class may have a marker of its own, beside an honest word.
     found = found[: 2 * (classes.max() + 1) + _SPARE_SUSPECTS]
     return [
@@ -98,9 +102,13 @@ def joint_mask(name: str, masks: Sequence[Mask]) -> Mask:
 
 
 def _named_masks(
-    avoid: Sequence[str], texts: Sequence[str], classes: Ints, encoder: SentenceEncoder | None
+    avoid: Sequence[str],
+    texts: Sequence[str],
+    classes: Ints,
+    units: Ints,
+    encoder: SentenceEncoder | None,
 ) -> list[Mask]:
-    families = _families(texts, classes) if avoid else []
+    families = _families(texts, classes, units) if avoid else []
     masks: list[Mask] = []
     for phrase in avoid:
         related = related_families(phrase, families, encoder)
@@ -110,8 +118,15 @@ def _named_masks(
     return masks
 
 
-def _families(texts: Sequence[str], classes: Ints) -> list[Family]:
-    return gather_families(find_phrases(texts, classes), classes)
+def _families(texts: Sequence[str], classes: Ints, units: Ints) -> list[Family]:
+    """A mask is saved with the model, so a phrase must be several people's."""
+    owners = (units, np.array(copy_keys(texts)))
+    shared = [
+        phrase
+        for phrase in find_phrases(texts, classes)
+        if all(len(set(each[phrase.rows])) >= limits.FEWEST_UNITS for each in owners)
+    ]
+    return gather_families(shared, classes)
 
 
 def _suspect(mask: Mask, texts: Sequence[str], classes: Ints, named: bool) -> SuspectPhrase:
