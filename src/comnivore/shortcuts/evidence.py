@@ -17,8 +17,9 @@ from comnivore.shortcuts.suspects import Suspect
 
 STANDARD_ERRORS = 2.0
 """A difference counts only this far beyond chance."""
-LEAST_GAP = 0.08
-"""And only if it is this large: in accuracy, in area under the curve, or as a share."""
+LEAST_GAP = 0.1
+"""And only if it is this large: in accuracy, or in area under the curve."""
+_LEAST_LEANING = 0.04
 _RIDGE = 2.0
 
 
@@ -48,7 +49,7 @@ class Evidence:
     def leans_on(self, suspect: Suspect, found: Sequence[Suspect]) -> bool:
         """Beside another shortcut, a model may lean on it and still be right nearly always."""
         return self.fails_against(suspect, found) or (
-            suspect.leaning(self._scores, self._y, found) > LEAST_GAP
+            suspect.leaning(self._scores, self._y, found) > _LEAST_LEANING
         )
 
     def is_misled(self, suspect: Suspect) -> bool:
@@ -57,25 +58,19 @@ class Evidence:
         return bool(against.any() and against @ self.correct < 1 / len(self._task.classes))
 
     def shows_label_without(self, suspect: Suspect, found: Sequence[Suspect]) -> bool:
-        """Whether rows against it can be told from the other rows on their side.
+        """Whether a corrected model tells rows against it from the others on their side.
 
-        Where they cannot, the split is the label itself, and those rows may be mislabelled.
+        Where none can, the split is the label itself, and those rows may be mislabelled.
         """
-        scores, y = self._without([*found, suspect], self._sets_of(suspect)), self._y
-        sides, ranks = suspect.levels.codes, np.full(len(y), np.nan)
-        for own, side in set(zip(y[suspect.against], sides[suspect.against], strict=True)):
-            rows, others = (y == own) & (sides == side), (y != own) & (sides == side)
-            if others.any():
-                rivals = np.sort(scores[others, own])
-                ranks[rows] = rivals.searchsorted(scores[rows, own]) / len(rivals)
-        units = pd.Series(ranks).groupby([y, self._task.units]).mean().dropna()
-        classes = units.groupby(level=0).agg(["mean", "size"])
-        if classes.empty:
-            return False
-        say = suspect.say(classes["size"].to_numpy())
+        scores = self._without([*found, suspect], self._sets_of(suspect))
+        along, against = suspect.comparison(self._y)
+        before, after = ((along - against) @ each for each in (self.correct, self._correct(scores)))
+        ranks = pd.Series(_ranks_on_own_side(scores, suspect, self._y))
+        classes = ranks.groupby([self._y, self._task.units]).mean().dropna().groupby(level=0)
+        say = suspect.say(sizes := classes.size().to_numpy())
         # A rank that is pure chance is uniform, with a variance of a twelfth.
-        error = np.sqrt(say**2 @ (1 / 12 / classes["size"]))
-        return bool(say @ classes["mean"] - 0.5 > max(LEAST_GAP, STANDARD_ERRORS * error))
+        least = max(LEAST_GAP, STANDARD_ERRORS * np.sqrt(say**2 @ (1 / 12 / sizes)))
+        return bool(say @ classes.mean() - 0.5 > least and after < max(before / 2, LEAST_GAP))
 
     def view_stands_alone(self, suspect: Suspect) -> bool:
         """Whether the sets that lack it tell the label, and as well where it is misread.
@@ -120,6 +115,17 @@ class Evidence:
     def _correct(self, scores: Floats) -> Bools:
         calibration = calibrate(scores, self._y, balancing_weights(self._task))
         return np.asarray(calibration.probabilities(scores).argmax(axis=1) == self._y)
+
+
+def _ranks_on_own_side(scores: Floats, suspect: Suspect, y: Ints) -> Floats:
+    """For each row against, the share of other classes' rows there that score less for its own."""
+    sides, ranks = suspect.levels.codes, np.full(len(y), np.nan)
+    for own, side in set(zip(y[suspect.against], sides[suspect.against], strict=True)):
+        rows, others = (y == own) & (sides == side), (y != own) & (sides == side)
+        if others.any():
+            rivals = np.sort(scores[others, own])
+            ranks[rows] = rivals.searchsorted(scores[rows, own]) / len(rivals)
+    return ranks
 
 
 def _is_worse(correct: Bools, along: Floats, against: Floats) -> bool:

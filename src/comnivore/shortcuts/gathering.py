@@ -35,6 +35,7 @@ from comnivore.shortcuts.suspects import Suspect
 
 _LEAST_STRENGTH = 0.15
 _SAME_ROWS = 0.5
+_FAR_SHARPER = 1.3
 
 
 @dataclass(frozen=True)
@@ -96,7 +97,10 @@ def _fused(measured: Sequence[Suspect], splits: Sequence[Suspect], task: Task) -
         if split.nuisance.named or (place := next(twins, None)) is None:
             suspects.append(split)
         elif split.is_opposed and split.separation > suspects[place].separation:
-            suspects[place] = split.in_place_of(suspects[place])
+            # A portrait's "background" holds the hair, and so only a trace of man or woman.
+            is_trace = split.separation > _FAR_SHARPER * suspects[place].separation
+            is_better = is_trace and split.nuisance.words and not suspects[place].nuisance.named
+            suspects[place] = split if is_better else split.in_place_of(suspects[place])
     return suspects
 
 

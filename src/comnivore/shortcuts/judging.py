@@ -18,7 +18,7 @@ from comnivore.shortcuts.suspects import Suspect
 
 _Acted = Literal["named", "voted", "unopposed"]
 Ground = Literal[_Acted, "blurred", "label", "outvoted", "not relied on", "untested", "kept"]
-Vote = Literal["usual suspect", "every class", "misleads", "moves", "class names"]
+Vote = Literal["usual suspect", "held-out rows", "environments", "class names"]
 AGAINST: Vote = "class names"
 
 _GIVES_LABEL_AWAY = 0.7
@@ -34,6 +34,8 @@ class Decision:
     votes: tuple[Vote, ...] = ()
     fails: bool = False
     """The model does clearly worse on the rows against it."""
+    crosses: bool = False
+    """Most classes have rows against it."""
 
     @property
     def acted_on(self) -> bool:
@@ -73,7 +75,8 @@ def judge_suspects(
             found = [each.suspect for each in earlier if each.acted_on]
             votes = _votes(suspect, evidence, y, names, sites)
             ground = _ground(suspect, evidence, found, votes, y)
-            decisions[place] = Decision(suspect, ground, votes, evidence.fails_against(suspect))
+            fails, crosses = evidence.fails_against(suspect), suspect.crosses_classes(y)
+            decisions[place] = Decision(suspect, ground, votes, fails, crosses)
     return [
         replace(decision, suspect=suspects[place])
         for place, decision in sorted(decisions.items())
@@ -105,22 +108,27 @@ def _ground(
         return "blurred"
     if not evidence.shows_label_without(suspect, found):
         return "label"
-    return "voted" if len(votes) > 2 * (AGAINST in votes) else "outvoted"
+    return "voted" if are_in_favour(votes) else "outvoted"
 
 
 def _votes(
     suspect: Suspect, evidence: Evidence, y: Ints, names: Floats | None, sites: Ints | None
 ) -> tuple[Vote, ...]:
     nuisance = suspect.nuisance
+    # Any column that goes with the label crosses the classes, a true cause's too.
+    crosses = nuisance.source != "other column" and suspect.crosses_classes(y)
     cast: dict[Vote, bool] = {
         "usual suspect": nuisance.usual,
-        "every class": nuisance.source != "other column" and suspect.crosses_classes(y),
-        "misleads": evidence.is_misled(suspect),
-        "moves": sites is not None and suspect.moves(y, sites),
+        "held-out rows": suspect.has_wide_gap and (crosses or evidence.is_misled(suspect)),
+        "environments": sites is not None and suspect.moves(y, sites),
         AGAINST: nuisance.describes_label
         or (names is not None and follows_class_names(suspect, names, y)),
     }
     return tuple(vote for vote, given in cast.items() if given)
+
+
+def are_in_favour(votes: Sequence[Vote]) -> bool:
+    return len(votes) > 2 * (AGAINST in votes)
 
 
 def shortcuts_among(

@@ -25,7 +25,7 @@ Source = Literal[
 
 @dataclass(frozen=True)
 class Description:
-    """The words that set each side of a nuisance apart, the most telling first."""
+    """The words, if any, that set each side of a nuisance apart; the most telling first."""
 
     sides: Sequence[Sequence[str]]
     usual: bool = False

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 
 import numpy as np
 import pandas as pd
@@ -20,9 +21,11 @@ _RARE_LIFT = 0.8
 # Past this many rows against the nuisance, a class's say in a comparison grows no further.
 _FULL_SAY = 30
 _FEWEST_ROWS = 10
-_LEAST_DEPTH = 0.7
+_REST = "the rest"
+# A split was fitted to have rows on the far side, so they must lie deeper than a guess's.
+_GUESS_DEPTH, _SPLIT_DEPTH = 0.5, 0.7
 # In standard deviations. The two halves of one bell curve are 2.65 apart.
-_CLEAR_SEPARATION, _LEAST_SEPARATION = 4.5, 3.2
+_LEAST_SEPARATION, _CLEAR_SEPARATION, _WIDE_SEPARATION = 3.2, 4.5, 5.5
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,7 @@ class Suspect:
         if levels is not None:
             return cls(nuisance, values, levels, _rare_cells(task.y, levels.codes), levels)
         guess = guess_sides(values, task.y, task.folds)
-        sure = _is_clear(guess.separation, guess.depth)
+        sure = _is_clear(guess.separation, guess.depth, _GUESS_DEPTH)
         suggested = np.where(sure & guess.doubtful, task.y, guess.classes)
         levels = pd.Categorical.from_codes(suggested, [f"typical of {c}" for c in task.classes])
         against = suggested != task.y
@@ -70,14 +73,20 @@ class Suspect:
         classes = pd.Series(depths[suspect.against]).groupby(task.y[suspect.against])
         depth = suspect.say(classes.size().to_numpy()) @ classes.median()
         return replace(
-            suspect, separation=split.separation, depth=depth, deep=depths > _LEAST_DEPTH
+            suspect, separation=split.separation, depth=depth, deep=depths > _SPLIT_DEPTH
         )
 
     @property
     def is_coherent(self) -> bool:
         """Whether its sides are two kinds of row, even if some rows are put on the wrong one."""
         is_fitted = self.nuisance.source == "split" and self.separation > _LEAST_SEPARATION
-        return self.is_opposed or (is_fitted and self.has_rows_against)
+        return self.is_opposed or (
+            is_fitted and self.depth > _GUESS_DEPTH and self.has_rows_against
+        )
+
+    @property
+    def has_wide_gap(self) -> bool:
+        return self.separation > _WIDE_SEPARATION
 
     @property
     def has_rows_against(self) -> bool:
@@ -86,7 +95,8 @@ class Suspect:
     @property
     def is_opposed(self) -> bool:
         """Whether there are true counter-examples to test it on."""
-        return _is_clear(self.separation, self.depth) and self.has_rows_against
+        least = _GUESS_DEPTH if self.deep is None else _SPLIT_DEPTH
+        return _is_clear(self.separation, self.depth, least) and self.has_rows_against
 
     def take(self, rows: Ints) -> "Suspect":
         return replace(
@@ -103,12 +113,12 @@ class Suspect:
         told = self.nuisance.describer and self.nuisance.describer(self.levels)
         if not told:
             return self
-        ranked = tuple(dict.fromkeys(w for rank in zip(*told.sides, strict=False) for w in rank))
+        ranked = tuple(dict.fromkeys(w for rank in zip_longest(*told.sides) for w in rank if w))
         nuisance, name = replace(self.nuisance, words=ranked), self.nuisance.name
         if not name:
-            name = " / ".join(side[0] for side in told.sides)
+            name = " / ".join((*side, _REST)[0] for side in told.sides)
             nuisance = replace(nuisance, usual=told.usual, describes_label=told.describes_label)
-        sides = [" or ".join(side[:2]) for side in told.sides]
+        sides = [" or ".join(side[:2]) or _REST for side in told.sides]
         described = replace(self, nuisance=nuisance)
         return described.called(name, sides) if len(set(sides)) == len(sides) == 2 else described
 
@@ -176,8 +186,8 @@ class Suspect:
         return bool(freedom > 0 and material and chi2.sf(statistic, freedom) < 1e-3)
 
 
-def _is_clear(separation: float, depth: float) -> bool:
-    return bool(separation > _CLEAR_SEPARATION and depth > _LEAST_DEPTH)
+def _is_clear(separation: float, depth: float, least_depth: float) -> bool:
+    return bool(separation > _CLEAR_SEPARATION and depth > least_depth)
 
 
 def _shares(y: Ints, levels: Ints) -> Floats:

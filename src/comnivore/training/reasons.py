@@ -7,7 +7,7 @@ import numpy as np
 from comnivore.arrays import Floats
 from comnivore.end_models.task import Task
 from comnivore.pages.figures import counted, figure, listed
-from comnivore.shortcuts.judging import AGAINST, Decision, Vote
+from comnivore.shortcuts.judging import AGAINST, Decision, Vote, are_in_favour
 from comnivore.shortcuts.nuisance import Concern, Outcome, Shortcut
 from comnivore.shortcuts.suspects import Suspect
 from comnivore.training.trainer import Trained
@@ -22,9 +22,8 @@ _OUTCOMES: dict[str, Outcome] = {
 }
 _VOTES: dict[Vote, str] = {
     "usual suspect": "is a usual suspect",
-    "every class": "cuts across the classes",
-    "misleads": "outweighs everything else in the model",
-    "moves": "goes with the label differently in each environment",
+    "held-out rows": "misleads on held-out rows",
+    "environments": "goes with the label differently in each environment",
 }
 _LEFT_ALONE = {
     "blurred": "Left alone, since its sides run into each other, as a true cause's often do.",
@@ -69,8 +68,11 @@ def _concern(decision: Decision) -> Concern:
     suspect = decision.suspect
     if decision.ground == "untested":
         return "untested" if suspect.nuisance.named or AGAINST not in decision.votes else ""
+    is_likely = are_in_favour(decision.votes) or (
+        decision.crosses and AGAINST not in decision.votes
+    )
     is_doubted = decision.ground in ("blurred", "label", "outvoted") and decision.fails
-    return "fails" if is_doubted and suspect.is_coherent and AGAINST not in decision.votes else ""
+    return "fails" if is_doubted and suspect.is_coherent and is_likely else ""
 
 
 def _is_notable(decision: Decision, task: Task) -> bool:

@@ -10,6 +10,7 @@ from comnivore.end_models.trials import Design, RidgeTrials, Trial
 from comnivore.evaluation.ranking import Ranking
 from comnivore.features.candidate_sets import CandidateSet
 from comnivore.shortcuts.measurements import Measurements
+from comnivore.shortcuts.suspects import Suspect
 from comnivore.training.goal import Goal
 
 _RIDGES = (0.03, 0.3, 3.0)
@@ -31,6 +32,11 @@ class RidgeSettings:
     ridges: tuple[float, ...]
 
 
+def is_hedged(unopposed: Suspect) -> bool:
+    """A mask may miss the subject, and no row would show it. So no one source is trusted alone."""
+    return unopposed.nuisance.source == "view" and not unopposed.nuisance.named
+
+
 def closest_settings(ranking: Ranking[Trial]) -> RidgeSettings:
     """The best few settings of the best design. Their mean is steadier than any one."""
     least, design = ranking.ranked[0][0], ranking.best.design
@@ -43,8 +49,7 @@ def set_combinations(
 ) -> list[tuple[str, ...]]:
     """All the sets together, each alone, those free of a shortcut, and the ordinary ones."""
     names = tuple(each.name for each in sets)
-    if goal.unopposed and any(each.sources for each in sets):
-        # No row can say which source to trust, so none is trusted alone.
+    if any(map(is_hedged, goal.unopposed)):
         return [names]
     others = [*(suspect.nuisance.absent_from for suspect in goal.shortcuts), measured.ordinary]
     if len({each.parts for each in sets}) > 1:
@@ -57,7 +62,8 @@ def set_combinations(
             tuple(s.name for s in sets if s.name not in dense or s.parts not in of_sparse),
         ]
     usable = [each for each in others if each and set(each) <= set(names)]
-    return list(dict.fromkeys([names, *((name,) for name in names), *usable]))
+    alone = [(each.name,) for each in sets if not each.sources]
+    return list(dict.fromkeys([names, *alone, *usable]))
 
 
 def search_ridges(
@@ -65,6 +71,9 @@ def search_ridges(
 ) -> Ranking[Trial]:
     """Compare the `options` for candidate sets by linear models, then refine the best two."""
     designs = [Design(sets, False, goal.needs_weights, bool(goal.shortcuts)) for sets in options]
+    if any(map(is_hedged, goal.unopposed)):
+        # Held-out rows would favour whichever model makes the most of what the mask lets through.
+        return Ranking.of(_try(trials, goal, designs[0], _RIDGES[-1:]))
     first = []
     if len(designs) > 2:
         first = [min(_try(trials, goal, each, [_FIRST_RIDGE]), key=_loss) for each in designs]

@@ -17,7 +17,7 @@ from comnivore.end_models.ridge import linear_scores
 from comnivore.end_models.task import Task
 from comnivore.end_models.trials import Design, RidgeTrials, Trial
 from comnivore.evaluation.ranking import Ranking
-from comnivore.features.candidate_sets import Features, encode
+from comnivore.features.candidate_sets import CandidateSet, Features, encode
 from comnivore.features.columns import Columns
 from comnivore.shortcuts.groups import training_weights
 from comnivore.shortcuts.measurements import Measurements
@@ -26,6 +26,7 @@ from comnivore.training.refit import refit
 from comnivore.training.ridge_search import (
     RidgeSettings,
     closest_settings,
+    is_hedged,
     search_ridges,
     set_combinations,
 )
@@ -88,7 +89,7 @@ class Trainer:
         sample = goal.take(self.trials.rows)
         if environments is not None and not goal.shortcuts:
             sample = Goal(sample.task.across(environments[self.trials.rows]))
-        allowed = _free_of_shortcuts(names, goal)
+        allowed = _free_of_shortcuts([self._sets[name] for name in names], goal)
         options = set_combinations([self._sets[n] for n in allowed], self._measured, goal)
         search = partial(search_ridges, self.trials, sample, options)
         ridges = self._once(goal, (*options, sample.task.folds.tobytes()), search)
@@ -167,12 +168,14 @@ class Trainer:
         return encode(self._training.validation.rows, self._measured.sets)
 
 
-def _free_of_shortcuts(names: Sequence[str], goal: Goal) -> list[str]:
+def _free_of_shortcuts(sets: Sequence[CandidateSet], goal: Goal) -> list[str]:
     """A shortcut that was named, or that no row can test, is kept out of sight if a view can."""
-    allowed = list(names)
     for suspect in (*goal.unopposed, *(s for s in goal.balanced if s.nuisance.named)):
-        allowed = [name for name in allowed if name in suspect.nuisance.absent_from] or allowed
-    return allowed
+        free = [each for each in sets if each.name in suspect.nuisance.absent_from]
+        # With no class names to stand beside a mask, the whole image does.
+        if not is_hedged(suspect) or any(each.sources for each in free):
+            sets = free or sets
+    return [each.name for each in sets]
 
 
 def _mean(goal: Goal, *members: Trained) -> Trained:

@@ -15,8 +15,8 @@ from comnivore.words.vocabulary import vocabulary
 
 _MOST_ROWS = 10_000
 _WORDS_A_SIDE = 3
-# In standard deviations of a word's score. Among a thousand words, chance gives nearly 2.
-_LEAST_FIT = 2.2
+# In standard deviations of a word's score. Among a thousand words, the best fits any split by 2.
+_LEAST_FIT = 2.5
 _USUAL_THEMES = {"light", "colour", "style", "quality", "mark", "medical"}
 _USUAL_WORDS = {"man", "woman", "boy", "girl"}
 
@@ -45,11 +45,13 @@ class WordScores:
         sizes = (members**2).sum(axis=0)[:, None] + 1e-9
         rises = members.T @ self.scores / sizes
         noise = np.sqrt((self.scores.var(axis=0) - rises**2 * sizes / len(codes)).clip(1e-12))
-        if (rises / noise).max(axis=1).mean() < _LEAST_FIT:
-            return None
         best = np.argsort(-rises / np.sqrt(self.scores.std(axis=0) + 1e-9), axis=1)
-        sides = [tuple(self.words[i] for i in side[:_WORDS_A_SIDE]) for side in best]
-        return Description(sides, usual=any(_is_usual(side[0]) for side in sides))
+        sides = [
+            [self.words[i] for i in side[:_WORDS_A_SIDE] if fits[i] > _LEAST_FIT]
+            for side, fits in zip(best, rises / noise, strict=True)
+        ]
+        usual = any(_is_usual(side[0]) for side in sides if side)
+        return Description(sides, usual) if any(sides) else None
 
 
 def _is_usual(word: str) -> bool:
