@@ -1,4 +1,4 @@
-"""The default's choice of columns, as a step for any pipeline."""
+"""A strict choice of columns, as a step for any pipeline."""
 
 from typing import Any, ClassVar, Self
 
@@ -19,6 +19,8 @@ from comnivore.settings import Settings, as_tuple
 class CausalSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     """Drop the columns whose relation to the label moves between environments.
 
+    It is stricter than `ComnivoreClassifier`, which drops only effects of the label. A column that
+    keeps its direction stays if it behaves as a cause, or does so in ten or more environments.
     Those that stand in for a nuisance, or only number the rows, go too. With neither
     environments nor a nuisance there is nothing to compare, and all others stay.
 
@@ -74,7 +76,7 @@ class CausalSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         keep, labelled = require_columns(table, as_tuple(self.keep)), training.rows.cells(TABLE)
         columns = fit_columns(labelled, keep)
         settings = Settings(keep=tuple(keep), seed=self.random_state)
-        selection = select_columns(labelled, columns, training, settings)
+        selection = select_columns(labelled, columns, training, settings, strict=True)
         self.support_: Bools = table.columns.isin(set(columns.names) - selection.dropped)
         self.shortcuts_ = {name: how for name, (how, _) in selection.moving.items()}
         return self

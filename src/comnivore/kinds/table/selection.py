@@ -21,7 +21,7 @@ from comnivore.shortcuts.measurements import Measurements
 from comnivore.shortcuts.nuisance import Outcome, Shortcut
 from comnivore.training.goal import Goal
 from comnivore.training.trainer import Trainer
-from comnivore.voters.invariance.mechanism import Movement, find_movements
+from comnivore.voters.invariance.mechanism import MANY_ENVIRONMENTS, Movement, find_movements
 from comnivore.voters.invariance.offsets import markers
 from comnivore.voters.invariance.recording import unsteady_gaps
 from comnivore.voters.invariance.sample import Sample, draw_sample
@@ -34,6 +34,7 @@ _ACTIONS: dict[Outcome, str] = {
     "kept": "It stays, as you asked.",
     "left alone": "It stays, since the columns that hold say nothing about the label.",
 }
+_WATCH = "It stays, since it may well be a cause. Watch it in new data."
 
 
 @dataclass
@@ -42,6 +43,8 @@ class ColumnSelection:
 
     moving: dict[str, tuple[str, float]] = field(default_factory=dict)
     """How each moves, in a sentence, and its correlation with the label."""
+    watched: set[str] = field(default_factory=set)
+    """Those of them that the evidence is too weak to drop."""
     tied: set[str] = field(default_factory=set)
     """Those that go with the label inside environments, or inside a nuisance's levels."""
     compared: set[str] = field(default_factory=set)
@@ -57,19 +60,31 @@ class ColumnSelection:
         for name, (how, strength) in self.moving.items():
             outcome: Outcome = "kept" if name in self.kept else "left alone"
             outcome = "treated" if name in self.dropped else outcome
-            reason = f"{how} {_ACTIONS[outcome]}"
+            is_watched = name in self.watched - self.kept - self.dropped
             found.append(
                 Shortcut(
-                    name=name, source="feature", outcome=outcome, strength=strength, reason=reason
+                    name=name,
+                    source="feature",
+                    outcome=outcome,
+                    strength=strength,
+                    reason=f"{how} {_WATCH if is_watched else _ACTIONS[outcome]}",
+                    concern="watch" if outcome == "left alone" else "",
                 )
             )
         return tuple(found)
 
 
 def select_columns(
-    table: pd.DataFrame, columns: Columns, training: TrainingSet, settings: Settings
+    table: pd.DataFrame,
+    columns: Columns,
+    training: TrainingSet,
+    settings: Settings,
+    strict: bool = False,
 ) -> ColumnSelection:
-    """Drop the columns that move between environments, and those that stand in for a nuisance."""
+    """Drop the label's effects that move between environments, and stand-ins for a nuisance.
+
+    If `strict`, drop every column that moves, unless it is shown to hold its direction.
+    """
     kept, barred = (
         set(filter(None, (find_column(columns.names, name) for name in names)))
         for names in (settings.keep, [*settings.avoid, *training.nuisances])
@@ -78,8 +93,8 @@ def select_columns(
         raise InputError(f"{quoted(both)} cannot be both kept and avoided.")
     if len(barred) == len(columns.names):
         raise InputError(f"With {quoted(barred)} avoided, no column is left to learn from.")
-    found = _examine(table, columns.without(barred), training, settings.seed)
-    dropped = barred | found.moving.keys() - kept
+    found = _examine(table, columns.without(barred), training, settings.seed, strict)
+    dropped = barred | found.moving.keys() - found.watched - kept
     # Beside another part, there is something to learn from with every column gone.
     if dropped != barred and not found.tied - dropped and len(training.rows.parts) == 1:
         dropped = dropped if _predicts(table, columns.without(dropped), training) else barred
@@ -88,7 +103,7 @@ def select_columns(
 
 
 def _examine(
-    table: pd.DataFrame, columns: Columns, training: TrainingSet, seed: int
+    table: pd.DataFrame, columns: Columns, training: TrainingSet, seed: int, strict: bool
 ) -> ColumnSelection:
     names, found = columns.names, ColumnSelection()
 
@@ -108,12 +123,22 @@ def _examine(
         strengths = {tie.column: float(np.sqrt(tie.strength)) for tie in ties}
         for column, movement in find_movements(rows, ties).items():
             strength = strengths.get(column, movement.size if movement.kind == "marker" else 0.0)
+            if names[column] not in found.moving and not _goes(movement, environments, strict):
+                found.watched.add(names[column])
             found.moving.setdefault(
                 names[column], (_in_words(movement, environments.name), strength)
             )
         found.compared = {names[column] for column in strengths}
         found.filled = [names[column] for column in unsteady_gaps(rows)]
     return found
+
+
+def _goes(movement: Movement, environments: pd.Series, strict: bool) -> bool:
+    """In real tables nearly every relation moves, and dropping a cause costs dearly."""
+    if movement.kind == "marker":
+        return strict or environments.nunique() < MANY_ENVIRONMENTS
+    is_plain = movement.is_effect or movement.kind == "categories"
+    return is_plain or (strict and not movement.holds_direction)
 
 
 def _in_words(movement: Movement, across: str) -> str:

@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 from comnivore.features.columns import fit_columns
+from comnivore.voters.invariance.as_effect import fit_as_effect
 from comnivore.voters.invariance.offsets import markers, moving_offsets
 from comnivore.voters.invariance.recording import local_categories
 from comnivore.voters.invariance.roles import find_roles
@@ -14,6 +15,10 @@ from comnivore.voters.invariance.slopes import moving_slopes
 from comnivore.voters.invariance.ties import Tie, find_ties
 from comnivore.voters.statistics import TableStatistics
 from comnivore.voters.vote import Abstention, Vote
+
+MANY_ENVIRONMENTS = 10
+"""What holds across this many is likely to hold in the next."""
+_STANDARD_ERRORS = 2.0
 
 
 @dataclass(frozen=True)
@@ -25,6 +30,10 @@ class Movement:
     """A slope's spread as a share of its typical value; an offset's spread in standard
     deviations; the correlation with the label of a column that only marks environments; or
     the share of rows whose category no other environment has."""
+    is_effect: bool = False
+    """The column behaves as an effect of the label: nothing else ties it to the other columns."""
+    holds_direction: bool = False
+    """It goes the same way with the label, as a cause or in very many environments."""
 
 
 def find_movements(sample: Sample, ties: list[Tie]) -> dict[int, Movement]:
@@ -34,10 +43,26 @@ def find_movements(sample: Sample, ties: list[Tie]) -> dict[int, Movement]:
         roles = find_roles(sample, ties)
         slopes = moving_slopes(sample, ties, roles)
         offsets = moving_offsets(sample, ties, roles, set(slopes))
-        found |= {column: Movement("slope", size) for column, size in slopes.items()}
-        found |= {column: Movement("offset", size) for column, size in offsets.items()}
+        moving = np.array([tie.column in slopes or tie.column in offsets for tie in ties])
+        effects = roles.plain_effects(moving)
+        for i in np.flatnonzero(moving):
+            column = ties[i].column
+            how = effects[i], _holds_direction(sample, ties[i], roles.causes[i])
+            is_slope = column in slopes
+            size = (slopes | offsets)[column]
+            found[column] = Movement("slope" if is_slope else "offset", size, *map(bool, how))
     local = local_categories(sample)
     return found | {column: Movement("categories", size) for column, size in local.items()}
+
+
+def _holds_direction(sample: Sample, tie: Tie, is_cause: bool) -> bool:
+    if (fit := fit_as_effect(sample, tie, [])) is None:
+        return False
+    slopes = fit.slope.values * np.sign(np.median(fit.slope.values))
+    reversed_ = slopes < -_STANDARD_ERRORS * np.sqrt(fit.slope.variances)
+    return bool(reversed_.mean() < 1 / MANY_ENVIRONMENTS) and (
+        is_cause or len(slopes) >= MANY_ENVIRONMENTS
+    )
 
 
 @dataclass(frozen=True)

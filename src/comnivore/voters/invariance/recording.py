@@ -9,6 +9,7 @@ from comnivore.voters.invariance.sample import Sample, residuals
 _ALPHA = 1e-4
 _LEAST_GAP_SPREAD = 0.08
 _FEWEST_KNOWN = 50
+_LEAST_BORROWED = 0.2
 _LEAST_OWN = 0.9
 
 
@@ -26,17 +27,23 @@ def local_categories(sample: Sample) -> dict[int, float]:
 def unsteady_gaps(sample: Sample) -> list[int]:
     """The numeric columns in which a missing cell may mean something else at a new site.
 
-    For the same label they are missing more in some environments, or are too rarely known to tell.
+    Their gaps go with the label largely by marking environments, or they are too rarely known.
+    Gaps whose rate only differs stay in sight: in real tables, hiding those did harm.
     """
     environments, gaps = sample.environments, np.isnan(sample.cells)
     label = np.column_stack([np.ones(len(sample)), sample.label_basis])
+
+    standard = (sample.label - sample.label.mean(axis=0)) / sample.label.std(axis=0).clip(1e-9)
 
     def moves(column: int) -> bool:
         if np.count_nonzero(~gaps[:, column]) < min(_FEWEST_KNOWN, len(sample) / 2):
             return True
         rest = residuals(label, gaps[:, column].astype(float))
         rates = Estimates(environments.means(rest), (rest.var() + 1e-9) / environments.sizes)
-        return rates.p_value < _ALPHA and rates.spread > _LEAST_GAP_SPREAD
+        pooled = gaps[:, column] - gaps[:, column].mean()
+        borrowed = (pooled - environments.centre(pooled)) @ standard / pooled.std() / len(sample)
+        differs = rates.p_value < _ALPHA and rates.spread > _LEAST_GAP_SPREAD
+        return differs and bool(abs(borrowed).max() > _LEAST_BORROWED)
 
     numbers = set(np.flatnonzero(gaps.any(axis=0)).tolist()) - sample.categorical
     return sorted(filter(moves, numbers))

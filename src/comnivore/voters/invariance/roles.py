@@ -22,6 +22,8 @@ class Roles:
     """Tied to such causes through the label alone."""
     left: Floats
     """Shape (ties, the strongest ties): the size of each pair's correlation given the label."""
+    screened: Bools
+    """Of the same shape: the pairs that go together, and only by way of the label."""
     error: float
     """The standard error of those correlations."""
 
@@ -29,6 +31,12 @@ class Roles:
     def linked(self) -> Bools:
         """The pairs that surely stay correlated given the label."""
         return self.left > _Z * self.error
+
+    def plain_effects(self, moving: Bools) -> Bools:
+        """The effects; and, where too few causes are known, those that the label alone ties in."""
+        trusted = (~moving | self.causes)[: self.left.shape[1]]
+        is_alone = ~self.linked[:, trusted].any(axis=1) & self.screened[:, trusted].any(axis=1)
+        return np.asarray(self.effects | (is_alone & ~self.causes))
 
 
 def find_roles(sample: Sample, ties: list[Tie]) -> Roles:
@@ -52,4 +60,4 @@ def find_roles(sample: Sample, ties: list[Tie]) -> Roles:
     screened = np.abs(through_label) > np.maximum(_Z * error, 2 * np.abs(left))
     known = causes[:_PARTNERS]
     effects = ((screened & known).sum(axis=1) >= 2) & ~(linked & known).any(axis=1) & ~causes
-    return Roles(causes, effects, partial, error)
+    return Roles(causes, effects, partial, screened & ~np.eye(*left.shape, dtype=bool), error)
