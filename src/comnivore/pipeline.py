@@ -16,18 +16,20 @@ from comnivore.training.findings import Findings
 from comnivore.training.goal import Goal
 from comnivore.training.graph import explaining_graph
 from comnivore.training.trainer import Trainer
+from comnivore.training.units import with_near_copies, with_unit_columns
 
 
 def fit(training: TrainingSet, settings: Settings) -> tuple[Model, Findings]:
     """rows -> candidate sets -> nuisances -> which are shortcuts? -> end model"""
-    training, seed = with_avoided_columns(training, settings), settings.seed
-    task, sites = Task.of(training, seed), training.environment_codes
+    training = with_unit_columns(with_avoided_columns(training, settings), settings)
     measured = measure(training, settings)
+    training = with_near_copies(training, measured)
+    task, sites = Task.of(training, settings.seed), training.environment_codes
 
     # NumPy's and SciPy's pools of threads take turns here, and each spins while the other works.
     with threadpool_limits(1, user_api="blas"):
         with stage("ordinary training"):
-            trainer = Trainer(training, measured, task, seed)
+            trainer = Trainer(training, measured, task, settings.seed)
             ordinary = trainer.train(Goal(task), measured.ordinary)
             if settings.method == "erm":
                 return ordinary.best.model(), explain_ordinary(training, measured, ordinary)

@@ -21,6 +21,15 @@ def name_key(name: object) -> str:
     return re.sub(r"[\s_]+", " ", unicodedata.normalize("NFKC", str(name))).strip().casefold()
 
 
+def name_words(name: str) -> list[str]:
+    """The words of a column's name.
+
+    >>> name_words("PatientID"), name_words("scanner_model 2")
+    (['patient', 'id'], ['scanner', 'model'])
+    """
+    return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)]
+
+
 def find_column(columns: Iterable[str], name: str) -> str | None:
     """The column that `name` means, or None."""
     return _lookup(_by_key(columns), name)

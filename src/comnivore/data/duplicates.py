@@ -20,13 +20,21 @@ def unit_codes(rows: Rows, units: pd.Series | None) -> Ints:
     copies = _copy_codes(rows)
     if units is None:
         return copies
-    unit, names = pd.factorize(category_text(units))
-    known = unit >= 0
-    size = len(rows) + len(names)
-    links = (np.ones(known.sum()), (copies[known], len(rows) + unit[known]))
-    _, component = connected_components(sparse.coo_array(links, shape=(size, size)), directed=False)
-    codes: Ints = pd.factorize(component[copies])[0]
-    return codes
+    return linked_by(copies, category_text(units))
+
+
+def linked_by(codes: Ints, values: pd.Series) -> Ints:
+    """The codes, merged where rows share a value that is not missing."""
+    shared, rows = pd.factorize(values)[0], np.arange(len(codes))
+    first = pd.Series(rows).groupby(shared).transform("first").to_numpy()
+    return linked(codes, rows[shared >= 0], first[shared >= 0])
+
+
+def linked(codes: Ints, rows: Ints, partners: Ints) -> Ints:
+    """The codes, merged wherever a chain of rows and their partners joins them."""
+    size = int(codes.max()) + 1
+    links = sparse.coo_array((np.ones(len(rows)), (codes[rows], codes[partners])), (size, size))
+    return np.asarray(pd.factorize(connected_components(links, directed=False)[1][codes])[0])
 
 
 def must_repeat(columns: Iterable[pd.Series], rows: int) -> bool:

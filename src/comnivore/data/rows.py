@@ -143,6 +143,11 @@ class Rows:
         column = self.column(name)
         return self.others.get(find_column(self.others, name)) if column is None else column
 
+    def every_column(self) -> dict[str, pd.Series]:
+        """A table's columns and the other ones, by name."""
+        frames = [*(p.cells for p in self.parts if isinstance(p.cells, pd.DataFrame)), self.others]
+        return {name: column for frame in frames for name, column in frame.items()}
+
     def take(self, rows: Ints | slice) -> "Rows":
         """These rows, in that order."""
         others = self.others if self.others.empty else self.others.iloc[rows].reset_index(drop=True)

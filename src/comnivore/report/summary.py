@@ -190,7 +190,8 @@ def summarise(
 ) -> Summary:
     """Take from the training set what the report needs. The rest is worked out when asked for."""
     source_rows = np.arange(len(training)) if training.source_rows is None else training.source_rows
-    labels = Labels(training.label, training.y, training.classes, training.units, source_rows + 1)
+    units = training.units if findings.units is None else findings.units
+    labels = Labels(training.label, training.y, training.classes, units, source_rows + 1)
     notes, sets = training.notes + findings.notes, findings.sets + model.sets
     sets = tuple({each.name: each for each in sets}.values())
     findings = replace(findings, notes=tuple(dict.fromkeys(notes)), sets=sets)

@@ -1,7 +1,8 @@
 """Findings in plain words, for the terminal and the page alike."""
 
+import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -13,6 +14,7 @@ from comnivore.training.findings import Findings
 
 _SHORTCUTS_PRINTED = 5
 _WORDS_PRINTED = 5
+_NAMED = 3
 _GLARING, _SLIGHT = 0.7, 0.1
 _VIEWS = {"bw": "black and white", "zoom": "enlarged"}
 _STRENGTHS = {_GLARING: "very strongly", 0.4: "strongly", 0.2: "moderately", _SLIGHT: "weakly"}
@@ -22,20 +24,62 @@ _STRENGTHS = {_GLARING: "very strongly", 0.4: "strongly", 0.2: "moderately", _SL
 class Conclusion:
     """The result of a fit in a headline and a sentence."""
 
-    status: Literal["treated", "unconfirmed", "clear", "not searched"]
+    status: Literal["treated", "unconfirmed", "warning", "clear", "not searched"]
     headline: str
     detail: str
 
 
 def conclude(findings: Findings, method: str) -> Conclusion:
-    """What was found and what was done."""
+    """The gravest thing first. The rest follows in the detail."""
+    found = _of_shortcuts(findings, method)
+    if findings.leaks:
+        columns = listed([repr(name) for name in findings.leaks])
+        detail = (
+            f"The label can be told almost perfectly from {columns} alone. If that is not known "
+            "before the label is, the estimate means nothing: add "
+            f"{_option('ignore', findings.leaks)}."
+        )
+        warning = Conclusion("warning", f"Possible leak: {columns}", detail)
+    elif not findings.beats_guessing:
+        detail = "The held-out rows do not show that the model has learned anything of the label."
+        warning = Conclusion("warning", "No better than guessing", detail)
+    else:
+        return found
+    if found.status in ("clear", "not searched"):
+        return warning
+    return replace(warning, detail=f"{warning.detail} {found.headline}. {found.detail}")
 
-    def having(*outcomes: str) -> list[Shortcut]:
-        return [shortcut for shortcut in findings.shortcuts if shortcut.outcome in outcomes]
 
-    acted, unconfirmed = having("treated", "unconfirmed"), having("unconfirmed")
+def _of_shortcuts(findings: Findings, method: str) -> Conclusion:
+    def having(*states: str) -> list[Shortcut]:
+        return [each for each in findings.shortcuts if {each.outcome, each.concern} & {*states}]
+
+    acted, failing = having("treated", "unconfirmed"), having("fails")[:1]
     if acted:
-        return _acted_on(acted, unconfirmed)
+        told = _acted_on(acted, having("unconfirmed"))
+        chosen = [each.name for each in acted if not each.named]
+        undo = f"To undo that, add {_option('keep', chosen)}." if 0 < len(chosen) <= _NAMED else ""
+        also = [f"It may still rely on {_names(failing)}: {_other_choice(failing)}"] * len(failing)
+        return replace(told, detail=_sentences(acted[0].failure, told.detail, undo, *also))
+    if failing:
+        doubt = f"The evidence is too weak to act on, so {_other_choice(failing)}"
+        headline = f"Possible shortcut, not treated: {_names(failing)}"
+        return Conclusion("warning", headline, _sentences(failing[0].failure, doubt))
+    if untested := having("untested"):
+        detail = (
+            f"Too few rows go against {_it(untested)} to tell {_it(untested)} from the label, so "
+            f"the model may well rely on {_it(untested)}. Add such rows."
+        )
+        return Conclusion("warning", f"Untested suspect: {_names(untested)}", detail)
+    if watched := having("watch"):
+        detail = (
+            "A column stays unless it behaves as an effect of the label. To leave one out, add "
+            f"{_option('avoid', [watched[0].name])}."
+        )
+        headline = f"No column dropped. Watch {_names(watched)}"
+        return Conclusion(
+            "warning", headline, f"The tie to the label differs by environment. {detail}"
+        )
     if kept := having("kept"):
         detail = f"You chose to keep {_names(kept)}, so the model may rely on {_it(kept)}."
         return Conclusion("clear", "No shortcut treated", detail)
@@ -100,6 +144,8 @@ def name_of(shortcut: Shortcut) -> str:
 
 def telling_words(shortcut: Shortcut) -> list[str]:
     """The words that describe a shortcut, less those that its name already has."""
+    if shortcut.source == "word list":
+        return []
     return [word for word in shortcut.words if word not in shortcut.name.split(" / ")]
 
 
@@ -131,6 +177,19 @@ def _acted_on(acted: list[Shortcut], unconfirmed: list[Shortcut]) -> Conclusion:
     return Conclusion("treated", f"{noun.capitalize()} found: {_names(acted)}", done)
 
 
+def _other_choice(shortcuts: list[Shortcut]) -> str:
+    return f"look at its rows, and to train against it add {_option('avoid', [shortcuts[0].name])}."
+
+
+def _option(option: str, names: Sequence[str]) -> str:
+    """As it is typed in a shell."""
+    return " ".join(f"--{option} {shlex.quote(name)}" for name in names)
+
+
+def _sentences(*sentences: str) -> str:
+    return " ".join(filter(None, sentences))
+
+
 def _if_ordinary(findings: Findings) -> str:
     ours, ordinary = findings.held_out, findings.ordinary_held_out
     same = (
@@ -141,11 +200,12 @@ def _if_ordinary(findings: Findings) -> str:
 
 def _shortcut_lines(shortcuts: Sequence[Shortcut]) -> list[str]:
     """A line for each reason. Beside real shortcuts, the lesser suspects are only named."""
-    any_real = any(each.outcome != "left alone" for each in shortcuts)
+    any_real = any(each.outcome != "left alone" or each.concern for each in shortcuts)
     alike: dict[str, list[Shortcut]] = {}
     cleared = []
     for each in shortcuts:
-        if any_real and each.outcome == "left alone" and each.strength < _GLARING:
+        is_minor = each.outcome == "left alone" and not each.concern and each.strength < _GLARING
+        if any_real and is_minor:
             cleared.append(each)
         else:
             alike.setdefault(each.reason, []).append(each)

@@ -64,7 +64,9 @@ class Evidence:
         """
         scores = self._without([*found, suspect], self._sets_of(suspect))
         along, against = suspect.comparison(self._y)
-        before, after = ((along - against) @ each for each in (self.correct, self._correct(scores)))
+        before, after = (
+            float((along - against) @ each) for each in (self.correct, self._correct(scores))
+        )
         ranks = pd.Series(_ranks_on_own_side(scores, suspect, self._y))
         classes = ranks.groupby([self._y, self._task.units]).mean().dropna().groupby(level=0)
         say = suspect.say(sizes := classes.size().to_numpy())

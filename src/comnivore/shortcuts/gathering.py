@@ -85,7 +85,8 @@ def gather_suspects(
     suspects = [each.in_words() for each in suspects if _matters(each, task)]
     splits = _named([s for each in searches for s in _splits(each, training, task, trials)])
     for name in filter(names_a_split, settings.avoid):
-        splits = _avoiding(name, splits)
+        if not any(each.nuisance.answers_to(name) for each in suspects):
+            splits = _avoiding(name, splits)
     return _fused(suspects, splits, task)
 
 
@@ -99,7 +100,10 @@ def _fused(measured: Sequence[Suspect], splits: Sequence[Suspect], task: Task) -
         elif split.is_opposed and split.separation > suspects[place].separation:
             # A portrait's "background" holds the hair, and so only a trace of man or woman.
             is_trace = split.separation > _FAR_SHARPER * suspects[place].separation
-            is_better = is_trace and split.nuisance.words and not suspects[place].nuisance.named
+            is_view = (
+                suspects[place].nuisance.source == "view" and not suspects[place].nuisance.named
+            )
+            is_better = is_trace and is_view and split.nuisance.usual
             suspects[place] = split if is_better else split.in_place_of(suspects[place])
     return suspects
 

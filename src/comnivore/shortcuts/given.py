@@ -11,6 +11,7 @@ import pandas as pd
 from comnivore import limits
 from comnivore.arrays import Floats, Ints
 from comnivore.data.arguments import as_nuisance
+from comnivore.data.columns import name_words
 from comnivore.data.training_set import TrainingSet
 from comnivore.errors import InputError
 from comnivore.settings import Settings
@@ -20,11 +21,11 @@ from comnivore.storage.supplied import Supplied
 _MOST_INDICATORS = 128
 _ROWS_PER_LEVEL = 20
 _SOURCES = re.compile(
-    r"(?i)(site|clinic|hospital|cent(er|re)|institut|facility|lab(oratory)?s?\b|ward|scanner|device"
+    r"(site|clinic|hospital|cent(er|re)|institut|facility|lab(oratory)?s?\b|ward|scanner|device"
     r"|camera|machine|vendor|manufacturer|sensor|stain|batch|source|origin\b|dataset|domain"
     r"|publisher|outlet|platform|channel|location|region|country|annotator|rater|environment)"
 )
-_PERSONAL = re.compile(r"(?i)(gender|sex|race|ethnic|religion|background|place)")
+_PERSONAL = re.compile(r"(gender|sex|race|ethnic|religion|background|place)")
 
 
 def names_a_source(column: str) -> bool:
@@ -33,11 +34,7 @@ def names_a_source(column: str) -> bool:
     >>> [names_a_source(name) for name in ("ScannerModel", "hospital_id", "parasite", "label")]
     [True, True, False, False]
     """
-    return any(map(_SOURCES.match, _words(column)))
-
-
-def _words(name: str) -> list[str]:
-    return re.findall(r"[A-Z]?[a-z]+|[A-Z]+", name)
+    return any(map(_SOURCES.match, name_words(column)))
 
 
 def with_avoided_columns(training: TrainingSet, settings: Settings) -> TrainingSet:
@@ -66,7 +63,7 @@ def other_column_nuisances(training: TrainingSet) -> list[Nuisance]:
         if column.dtype.kind == "f":
             column = column.replace([np.inf, -np.inf], np.nan)
         if column.nunique() > 1 and (column.dtype.kind in "iufM" or column.nunique() < most):
-            usual = names_a_source(name) or any(map(_PERSONAL.match, _words(name)))
+            usual = names_a_source(name) or any(map(_PERSONAL.match, name_words(name)))
             nuisances.append(replace(_of_column(as_nuisance(column), "other column"), usual=usual))
     return nuisances
 

@@ -92,6 +92,8 @@ class Shortcut:
     """Each training row's side of the shortcut, named for people."""
     words: tuple[str, ...] = ()
     """Words that describe it; for texts, the phrases to highlight."""
+    named: bool = False
+    """The user asked for it."""
     concern: Concern = ""
     failure: str = ""
     """How ordinary training does on the rows against it, as a sentence, if it does badly."""

@@ -16,6 +16,7 @@ from comnivore.shortcuts.groups import name_groups
 from comnivore.shortcuts.judging import Decision
 from comnivore.shortcuts.measurements import Measurements
 from comnivore.shortcuts.suspects import Suspect
+from comnivore.training.estimate_checks import beats_guessing, notes_on_holding_out
 from comnivore.training.findings import Findings
 from comnivore.training.reasons import tell_decisions
 from comnivore.training.ridge_search import closest_settings
@@ -39,7 +40,9 @@ def explain_ordinary(training: TrainingSet, measured: Measurements, chosen: Sele
         why_chosen=_why_chosen(training, chosen),
         sets=measured.sets,
         leaks=measured.leaks,
-        notes=measured.notes,
+        beats_guessing=beats_guessing(goal.task, chosen.best.held_out),
+        units=training.units,
+        notes=(*training.notes, *measured.notes, *notes_on_holding_out(training, chosen)),
     )
 
 
@@ -72,7 +75,13 @@ def explain(
         findings,
         shortcuts=tuple(
             sorted(
-                shortcuts, key=lambda each: (not each.acted_on, not each.concern, -each.strength)
+                shortcuts,
+                key=lambda each: (
+                    not each.acted_on,
+                    not each.failure,
+                    not each.concern,
+                    -each.strength,
+                ),
             )
         ),
         ordinary_held_out=before,
@@ -107,13 +116,13 @@ def _tried(chosen: Selection, groups: Ints) -> Iterator[tuple[str, float, float,
         if trial.design not in shown and len(shown) <= _RIDGES_SHOWN:
             shown.add(trial.design)
             predictions = sample.predictions(trial.scores)
-            scores = overall_and_worst(sample.task.labels, predictions, groups[chosen.sample_rows])
+            scores = overall_and_worst(sample.task.labels, predictions, groups[chosen.trials.rows])
             yield trial.design.describe(trial.ridge), *scores, False
 
 
 def _why_chosen(training: TrainingSet, chosen: Selection) -> str:
     goal, design, several = chosen.goal, chosen.best.design, len(chosen.models.ranked) > 1
-    across = (chosen.sample_goal.task.folds != goal.task.folds[chosen.sample_rows]).any()
+    across = (chosen.sample_goal.task.folds != goal.task.folds[chosen.trials.rows]).any()
     rows = "environments" if across and not several else "rows"
     rows += "" if training.validation is None else " and the validation rows"
     aim = (

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from comnivore.arrays import Floats
+from comnivore.arrays import Floats, Ints
 from comnivore.evaluation.ranking import tried_table
 from comnivore.features.candidate_sets import CandidateSet
 from comnivore.shortcuts.nuisance import Shortcut
@@ -35,6 +35,10 @@ class Findings:
     sets: tuple[CandidateSet, ...] = ()
     """Every candidate set that was tried, where the model keeps only some."""
     discovery: "Discovery | None" = None
+    beats_guessing: bool = True
+    """False if the held-out predictions do not show it."""
+    units: Ints | None = None
+    """Which rows were held out together, where more were found to belong than the user said."""
     leaks: tuple[str, ...] = ()
     """The columns that the model may read, and that alone give the label away."""
     notes: tuple[str, ...] = ()

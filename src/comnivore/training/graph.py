@@ -28,7 +28,7 @@ def explaining_graph(
         return None
     task, values = (
         final.sample_goal.task,
-        searches[0].nodes.transform(searches[0].points[final.sample_rows]),
+        searches[0].nodes.transform(searches[0].points[final.trials.rows]),
     )
     leading = np.argsort(-explained_variance(values, task.y))[:_NODES_SHOWN]
     table = pd.DataFrame({f"node {i}": values[:, node] for i, node in enumerate(leading, 1)})

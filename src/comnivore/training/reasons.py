@@ -58,6 +58,7 @@ def tell_decisions(
                 reason=_reason(each, chosen, cost),
                 levels=each.suspect.levels,
                 words=nuisance.words,
+                named=nuisance.named,
                 concern=concern,
                 failure=_failure(each.suspect, task, ordinary) if each.fails else "",
             )
@@ -67,7 +68,7 @@ def _concern(decision: Decision) -> Concern:
     """Rows that look like another class, by its name, are no sign of a shortcut."""
     suspect = decision.suspect
     if decision.ground == "untested":
-        return "untested" if suspect.nuisance.named or AGAINST not in decision.votes else ""
+        return "untested" if suspect.nuisance.named or "usual suspect" in decision.votes else ""
     is_likely = are_in_favour(decision.votes) or (
         decision.crosses and AGAINST not in decision.votes
     )

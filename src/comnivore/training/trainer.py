@@ -54,7 +54,7 @@ class Selection:
     """On all rows."""
     ridges: Ranking[Trial]
     """On a sample. The best few are among `models`, as one."""
-    sample_rows: Ints
+    trials: RidgeTrials
     sample_goal: Goal
 
     @property
@@ -65,7 +65,7 @@ class Selection:
     def sample_predictions(self) -> Floats:
         """Held out, by the model that won; a ridge stands for its best setting alone."""
         if len(self.models.ranked) > 1:
-            return self.best.held_out[self.sample_rows]
+            return self.best.held_out[self.trials.rows]
         return self.sample_goal.predictions(self.ridges.best.scores)
 
 
@@ -108,7 +108,7 @@ class Trainer:
                 trees = self._once(goal, name, partial(self._trees, name, goal))
                 models += [_mean(goal, trees), _mean(goal, trees, ridge)]
         scored = [(self._loss(goal, each) if len(models) > 1 else 0, each) for each in models]
-        return Selection(goal, Ranking.of(scored), ridges, self.trials.rows, sample)
+        return Selection(goal, Ranking.of(scored), ridges, self.trials, sample)
 
     def _once(self, goal: Goal, key: Hashable, compute: Callable[[], T]) -> T:
         """Where no shortcut was found, most of ordinary training's work serves again."""

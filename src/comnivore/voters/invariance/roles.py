@@ -60,4 +60,4 @@ def find_roles(sample: Sample, ties: list[Tie]) -> Roles:
     screened = np.abs(through_label) > np.maximum(_Z * error, 2 * np.abs(left))
     known = causes[:_PARTNERS]
     effects = ((screened & known).sum(axis=1) >= 2) & ~(linked & known).any(axis=1) & ~causes
-    return Roles(causes, effects, partial, screened & ~np.eye(*left.shape, dtype=bool), error)
+    return Roles(causes, effects, partial, screened & (np.eye(*left.shape) == 0), error)
