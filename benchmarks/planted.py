@@ -150,6 +150,16 @@ def with_phrases(reviews, phrases, favoured, rng):
     return reviews.assign(text=texts)
 
 
+def with_tags(texts, agreement, rng):
+    """Open each text with a tag: its own class's with this chance, and otherwise any class's."""
+    own = pd.factorize(texts.label, sort=True)[0]
+    tags = np.where(
+        rng.random(len(own)) < agreement, own, rng.integers(own.max() + 1, size=len(own))
+    )
+    tagged = [f"[Q{tag}] {text}" for tag, text in zip(tags, texts.text, strict=True)]
+    return texts.assign(text=tagged, group=np.where(tags == own, "own tag", "other tag"))
+
+
 def _coloured(rows, green):
     pairs = zip(rows.image, green, strict=True)
     images = [image[..., None] * (GREEN if is_green else RED) for image, is_green in pairs]

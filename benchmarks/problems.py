@@ -38,8 +38,16 @@ class Problem:
         return list(frame[self.inputs[0]]) if len(self.inputs) == 1 else frame[list(self.inputs)]
 
     def fit(self, method="auto", seed=0):
-        known = {"units": self.train.get("unit")}
-        if self.environment and method != "xrm":
+        """Two more methods hand the default the groups: "named", and an unnamed "column"."""
+        known, X = {"units": self.train.get("unit")}, self.rows(self.train)
+        if method == "named":
+            method, known["nuisance"] = "auto", self.train[list(self.groups)]
+        elif method == "column":
+            method, X = (
+                "auto",
+                self.train[list(self.inputs)].assign(clinic=self.train[self.groups[0]]),
+            )
+        elif self.environment and method != "xrm":
             known["environments"] = self.train[self.environment]
         elif needs_groups(method):
             known["nuisance"] = self.train[list(self.groups)]
@@ -48,7 +56,7 @@ class Problem:
             known["validation"] = self.rows(rows), rows.label, None, rows[list(self.groups)]
         estimator = ComnivoreRegressor if self.regress else ComnivoreClassifier
         model = estimator(method, random_state=seed, **self.options)
-        return model.fit(self.rows(self.train), self.train.label, **known)
+        return model.fit(X, self.train.label, **known)
 
     def score(self, model):
         groups = self.test[list(self.groups)] if self.groups else None
@@ -119,6 +127,14 @@ def pacs(data):
     }
 
 
+def pacs_by_class(data):
+    """A class trains on 50 pictures of its own domain and 2 of each other; the rest are tested."""
+    rows = planted.in_folders(data / "pacs", "group", "label").sample(frac=1, random_state=0)
+    is_own = pd.factorize(rows.group, sort=True)[0] == pd.factorize(rows.label, sort=True)[0] % 4
+    seen = rows.groupby(["group", "label"]).cumcount() < np.where(is_own, 50, 2)
+    return Problem(rows[seen].reset_index(drop=True), rows[~seen], ("group",))
+
+
 def plain_digits(data, split):
     return Problem(planted.digits(data, "train"), planted.digits(data, split), options=PIXELS)
 
@@ -159,6 +175,15 @@ def planted_phrases(phrases, data):
     return replace(
         reviews, train=train, test=planted.with_phrases(reviews.test, phrases, "Negative", rng)
     )
+
+
+def tagged_intents(data):
+    intents, rng = listed_texts("banking", data), np.random.default_rng(0)
+    train, test = (
+        planted.with_tags(intents.train, 0.9, rng),
+        planted.with_tags(intents.test, 0, rng),
+    )
+    return replace(intents, train=train, test=test, groups=("group",))
 
 
 def new_site(train, test, site, regress=False):

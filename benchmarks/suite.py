@@ -1,6 +1,9 @@
 """Every problem in one table: the default beside `erm` and `xrm`, with no hint and no validation.
 
 python -m benchmarks.suite DATA_FOLDER [NAME]... [--seeds 3] [--method NAME]... [--save FILE]
+
+Further methods get the true groups: `groupdro`, `named` (the default, given them as a nuisance) and
+`column` (the default, with them left in the data as a column called `clinic`).
 """
 
 import argparse
@@ -27,9 +30,8 @@ def _on_test(build, *arguments):
 SUITE = {
     **{
         name: (WORST, partial(problems.listed_images, name))
-        for name in ("xrays", "lesions", "ages")
+        for name in ("xrays", "lesions", "ages", "mitoses")
     },
-    "mitoses": (WORST, partial(problems.listed_images, "mitoses")),
     "actions": (ACCURACY, partial(problems.listed_images, "actions")),
     "waterbirds": (WORST, _on_test(problems.waterbirds)),
     "celeba": (WORST, _on_test(problems.celeba)),
@@ -54,6 +56,8 @@ SUITE = {
         name.replace(" ", "-"): (ACCURACY, partial(problems.planted_phrases, phrases))
         for name, phrases in planted.PHRASES.items()
     },
+    "pacs-by-class": (WORST, problems.pacs_by_class),
+    "tagged-intents": (ACCURACY, problems.tagged_intents),
     "zeros-and-ones": (WORST, _on_test(problems.zeros_and_ones)),
     "noisy-digits": (ACCURACY, _on_test(problems.noisy_digits)),
     "no-counter-examples": (WORST, _on_test(problems.no_counter_examples)),
@@ -74,13 +78,19 @@ def run(problem, figure, method, seed):
     return {"value": value, "seconds": seconds, "treated": list(treated)}
 
 
+def applies(method, problem):
+    if method in ("named", "column", "groupdro") and not problem.environment:
+        return bool(problem.groups) and problem.train[problem.groups[0]].nunique() > 1
+    return method in ("auto", "erm") or (method in ("xrm", "groupdro") and not problem.regress)
+
+
 def measure(name, data, methods, seeds):
     """The problem's row of the table."""
     figure, build = SUITE[name]
     splits = built if isinstance(built := build(data), list) else [built]
     row = {"problem": name, "figure": "RMSE" if splits[0].regress else FIGURES[figure]}
     for method in methods:
-        if method == "xrm" and splits[0].regress:
+        if not applies(method, splits[0]):
             continue
         runs = [[run(each, figure, method, seed) for each in splits] for seed in range(seeds)]
         values = [np.mean([each["value"] for each in of_seed]) for of_seed in runs]

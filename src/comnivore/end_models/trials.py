@@ -111,9 +111,9 @@ class RidgeTrials:
     def run(
         self, design: Design, task: Task, ridges: Sequence[float], remedy: Remedy | None = None
     ) -> list[Trial]:
-        """A trial for each ridge. A remedy goes with a design that is corrected."""
+        """A trial for each ridge. The design says which of the remedy it gets."""
         fits = zip(ridges, self.fits(design, task, ridges, remedy), strict=True)
-        return [Trial(design, ridge, *corrected(*fit, task, remedy)) for ridge, fit in fits]
+        return [Trial(design, ridge, *corrected(*fit, design, task, remedy)) for ridge, fit in fits]
 
     def fits(
         self, design: Design, task: Task, ridges: Sequence[float], remedy: Remedy | None
@@ -127,10 +127,10 @@ class RidgeTrials:
 
 
 def corrected(
-    held_out: Floats, coefficients: Floats, task: Task, remedy: Remedy | None
+    held_out: Floats, coefficients: Floats, design: Design, task: Task, remedy: Remedy | None
 ) -> tuple[Floats, Floats]:
     """The scores and coefficients of a `gather_ridge`, with the remedy's nuisances taken out."""
-    if remedy is None:
+    if remedy is None or not design.corrected:
         return held_out, coefficients
     correction = fit_correction(held_out, task.targets, remedy.values, remedy.balance)
     return correction.scores(held_out), correction.coefficients(coefficients)
@@ -145,7 +145,8 @@ def gather_ridge(
 ) -> FoldedRidge | SparseRidge:
     """The design's ridge regression, of the task's targets and then the remedy's nuisances."""
     weights = remedy.weights if remedy and design.balanced else np.ones(len(task))
-    targets = np.hstack([task.targets, remedy.values] if remedy else [task.targets], dtype="f")
+    nuisances = [remedy.values] if remedy and design.corrected else []
+    targets = np.hstack([task.targets, *nuisances], dtype=np.float32)
     if sparse.issparse(expand(np.arange(1))):
         return SparseRidge(expand(np.arange(len(task))), targets, weights, task.folds)
     return FoldedRidge.gather(expand, targets, weights, task.folds, mapper)

@@ -8,7 +8,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from comnivore.arrays import Floats, Ints
-from comnivore.evaluation.scores import Evaluation, Score, score, widen
+from comnivore.evaluation.scores import Evaluation, Score, mean_auroc, score, widen
+
+# A model that knows little is chosen and calibrated largely by the luck of these same rows, and
+# each fold trains on the others' luck. This adds to the variance, which is 1 for independent rows.
+_LUCK_OF_A_GUESS = 1.5
 
 
 @dataclass(frozen=True)
@@ -36,15 +40,15 @@ def estimate(labels: Labels, held_out: Floats, groups: pd.Categorical | None) ->
     y, predicted, units = labels.y[rows], held_out[rows], labels.units[rows]
     groups = None if groups is None else groups[rows]
     result = score(y, predicted, labels.classes, groups)
-    if len(pd.unique(units)) == len(units):
-        return result
+    auroc = mean_auroc(y, predicted) if labels.classes else None
+    luck = 1 + _LUCK_OF_A_GUESS * min(2 * (1 - auroc), 1) if auroc is not None else 1
     outcome = predicted.argmax(axis=1) == y if labels.classes else (predicted - y) ** 2
 
     def widened(table: pd.DataFrame, codes: Ints) -> pd.DataFrame:
         if table.empty:
             return table
         effect = _design_effect(outcome[codes >= 0], units[codes >= 0], codes[codes >= 0])
-        return widen(table, np.sqrt(effect), result.metric)
+        return widen(table, np.sqrt(luck * effect), result.metric)
 
     overall = widened(pd.DataFrame([asdict(result.overall)]), np.zeros(len(y), dtype=int))
     return replace(

@@ -102,7 +102,8 @@ class Evidence:
         if sets not in self._fits:
             even = np.ones(len(task))
             every = Remedy(even, np.hstack([each.values for each in self._suspects]), even)
-            ((self._fits[sets], _),) = self._trials.fits(Design(sets), task, [_RIDGE], every)
+            design = Design(sets, corrected=True)
+            ((self._fits[sets], _),) = self._trials.fits(design, task, [_RIDGE], every)
         if not removed:
             return self._fits[sets][:, :count]
         ends = np.cumsum([count, *(each.values.shape[1] for each in self._suspects)])

@@ -40,7 +40,9 @@ def refit(
     raw = zip(
         settings.ridges, held_out_scores(read, by_fold, task.folds, space.scores), strict=True
     )
-    fits = (corrected(each, regression.solve_whole(r), task, goal.remedy) for r, each in raw)
+    fits = (
+        corrected(each, regression.solve_whole(r), design, task, goal.remedy) for r, each in raw
+    )
     scores, whole = (np.mean(each, axis=0) for each in zip(*fits, strict=True))
     if task.numbers is None:
         calibration = calibrate(scores, task.y, goal.weights)

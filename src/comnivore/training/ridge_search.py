@@ -70,7 +70,7 @@ def search_ridges(
     trials: RidgeTrials, goal: Goal, options: Sequence[tuple[str, ...]]
 ) -> Ranking[Trial]:
     """Compare the `options` for candidate sets by linear models, then refine the best two."""
-    designs = [Design(sets, False, goal.needs_weights, bool(goal.shortcuts)) for sets in options]
+    designs = [_design(sets, goal) for sets in options]
     if any(map(is_hedged, goal.unopposed)):
         # Held-out rows would favour whichever model makes the most of what the mask lets through.
         return Ranking.of(_try(trials, goal, designs[0], _RIDGES[-1:]))
@@ -88,6 +88,13 @@ def search_ridges(
         ranked += _try(trials, goal, unweighted, _RIDGES)
     ranked += [scored for scored in first if scored[1].design not in designs]
     return Ranking.of(ranked)
+
+
+def _design(sets: tuple[str, ...], goal: Goal) -> Design:
+    """A masked phrase leaves no trace, whereas a mask of an image lets some of the rest through."""
+    nuisances, design = (each.nuisance for each in goal.shortcuts), Design(sets)
+    traces = any(each.source != "phrase" or design.sees(each.absent_from) for each in nuisances)
+    return replace(design, balanced=goal.needs_weights, corrected=traces)
 
 
 def _try(
