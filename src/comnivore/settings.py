@@ -7,6 +7,9 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+WITH_WEIGHTS = ("auto", "erm")
+"""The methods that heed the weights of rows and classes."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:

@@ -32,7 +32,7 @@ def run_compare(
     check_output(report, [data, test, options.val], inputs, scored.rows)
     note(*inputs.notes)
     if not inputs.others.empty:
-        note(f"Not used: {quoted(inputs.others.columns)}.")
+        note(f"Not learned from: {quoted(inputs.others.columns)}.")
     warnings.showwarning = lambda message, *_: note(str(message))
     table = compare(
         **training.arguments(),

@@ -106,6 +106,13 @@ class FitOptions:
     unit: Annotated[
         str | None, option("COL", "What rows share, such as a patient: one fold each.", _DATA)
     ] = None
+    weight: Annotated[
+        str | None, option("COL", "How much each row counts. 0 leaves it out.", _DATA)
+    ] = None
+    class_weight: Annotated[
+        list[str] | None,
+        option("balanced|CLASS=N...", "How much a class counts, to find a rare one.", _DATA),
+    ] = None
     task: Annotated[
         Task | None, option("classify|regress", "Needed only if the label leaves it open.", _DATA)
     ] = None

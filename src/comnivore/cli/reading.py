@@ -14,6 +14,7 @@ from comnivore.data.dataset import Dataset, Request, read_blocks
 from comnivore.data.labels import Task, infer_task
 from comnivore.data.parts import NamedInputs, as_rows, rows_like
 from comnivore.data.rows import PartLayout, Rows
+from comnivore.data.weights import BALANCED
 from comnivore.errors import InputError
 from comnivore.kinds.registry import KINDS
 
@@ -85,7 +86,7 @@ class TrainingData:
                 options.text or (), options.image, options.feature or (), options.images
             ),
             label=options.label,
-            columns=[*known, options.unit] if options.unit else known,
+            columns=[*known, *filter(None, (options.unit, options.weight))],
             optional=groups,
             ignore=options.ignore or (),
         )
@@ -110,6 +111,7 @@ class TrainingData:
             "environments": environments,
             "nuisance": nuisance,
             "units": self.data.columns.get(self.options.unit),
+            "sample_weight": self.data.columns.get(self.options.weight),
             "validation": self.validation and self._unpack(self.validation),
         }
 
@@ -136,12 +138,25 @@ def estimator_options(options: FitOptions) -> dict[str, Any]:
         "view": options.view,
         "avoid": options.avoid,
         "keep": options.keep,
+        "class_weight": _class_weight(options.class_weight),
         "knowledge": _knowledge(options.knowledge),
         "captioner": options.captioner,
         "precision": options.precision.value,
         "cluster": options.cluster,
         "random_state": options.seed,
     }
+
+
+def _class_weight(given: Sequence[str] | None) -> str | dict[str, float] | None:
+    if not given or list(given) == [BALANCED]:
+        return BALANCED if given else None
+    try:
+        return {name: float(weight) for name, weight in (each.rsplit("=", 1) for each in given)}
+    except ValueError:
+        raise InputError(
+            f"--class-weight is either {BALANCED}, or CLASS=NUMBER once for each class to weight, "
+            f"not {' '.join(given)!r}."
+        ) from None
 
 
 def _knowledge(source: str | None) -> Any:

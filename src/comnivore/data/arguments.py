@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from comnivore import limits
-from comnivore.arrays import Ints
+from comnivore.arrays import Bools, Floats, Ints
 from comnivore.data.cells import category_text, check_table, one_spelling, typed
 from comnivore.data.columns import require_columns
 from comnivore.data.duplicates import unit_codes
@@ -25,6 +25,7 @@ from comnivore.data.numbers import is_no_value, is_number
 from comnivore.data.parts import rows_like
 from comnivore.data.rows import Rows
 from comnivore.data.training_set import TrainingSet
+from comnivore.data.weights import class_weights, row_weights
 from comnivore.data.wording import quoted
 from comnivore.errors import InputError
 
@@ -40,6 +41,8 @@ def as_training_set(
     environments: Any = None,
     nuisance: Any = None,
     units: Any = None,
+    sample_weight: Any = None,
+    class_weight: Any = None,
     validation: tuple[Any, ...] | None = None,
     folder: Path | None = None,
 ) -> TrainingSet:
@@ -51,13 +54,20 @@ def as_training_set(
     labels = as_column(y, "label", len(inputs))
     if task not in (None, "classify", "regress"):
         raise InputError(f"The task must be 'classify' or 'regress', not {task!r}.")
+    weights = None
+    if sample_weight is not None:
+        column = as_column(sample_weight, "weight", len(inputs))
+        weights = row_weights(column, category_text(labels).notna())
+        labels = _only_where(labels, weights > 0)
     classify = (task or infer_task(labels)) == "classify"
     classes, values = find_classes(labels) if classify else ((), np.empty(0))
-    training = _labelled_rows(inputs, labels, classes, environments, nuisance, units)
+    training = _labelled_rows(inputs, labels, classes, environments, nuisance, units, weights)
     if len(training) == 1:
         raise InputError("The data has only one sample with a label, so none can be held out.")
     if training.units.max() == 0:
         raise InputError("All rows are copies or belong to one unit, so none can be held out.")
+    of_classes = class_weights(class_weight, classes, training.y, training.row_weights)
+    training = replace(training, class_weights=of_classes)
     return replace(
         training,
         class_values=values,
@@ -101,16 +111,21 @@ def _labelled_rows(
     environments: Any = None,
     nuisance: Any = None,
     units: Any = None,
+    weights: Floats | None = None,
 ) -> TrainingSet:
     total = len(inputs)
     y = class_indices(labels, classes) if classes else amounts(labels)
     rows = np.flatnonzero(y >= 0 if classes else ~np.isnan(y))
     if len(rows) == 0:
         raise no_labels(labels)
-    notes = []
-    if len(rows) < total:
-        inputs = inputs.take(rows)
-        notes.append(f"Left out {total - len(rows):,} of {total:,} rows, which have no label.")
+    inputs = inputs.take(rows) if len(rows) < total else inputs
+    weightless = 0 if weights is None else int((weights == 0).sum())
+    left_out = {"no label": total - len(rows) - weightless, "a weight of zero": weightless}
+    notes = [
+        f"Left out {count:,} of {total:,} rows, which have {why}."
+        for why, count in left_out.items()
+        if count
+    ]
     if environments is not None:
         environments = _levels(_take(as_column(environments, "environment", total), rows))
         notes += _environment_notes(environments)
@@ -128,6 +143,7 @@ def _labelled_rows(
         units=unit_codes(inputs, units),
         source_rows=rows,
         notes=tuple(notes),
+        row_weights=weights[rows] if weights is not None and np.ptp(weights[rows]) else None,
     )
 
 
@@ -142,9 +158,18 @@ def _validation_set(
         for layout, part in zip(training.rows.layout, inputs.parts, strict=True):
             require_columns(part.layout.columns, layout.columns)
         labels = as_column(y, "label", len(inputs))
-        return _labelled_rows(inputs, labels, training.classes, *groups)
+        rows = _labelled_rows(inputs, labels, training.classes, *groups)
+        return replace(rows, class_weights=training.class_weights)
     except InputError as error:
         raise InputError(f"In the validation data: {error}") from None
+
+
+def _only_where(labels: pd.Series, kept: Bools) -> pd.Series:
+    """The other rows lose their label, so that a class which only they have is no class."""
+    if kept.all():
+        return labels
+    # Otherwise integers would turn into floats.
+    return (labels.astype(object) if labels.dtype.kind in "iub" else labels).where(kept)
 
 
 def _take(column: pd.Series, rows: Ints) -> pd.Series:
@@ -192,10 +217,12 @@ def _environment_notes(environments: pd.Series) -> list[str]:
 
 
 def _unused_notes(rows: Rows) -> list[str]:
-    advice = (
-        "To learn from a column, name it with --feature or --text (feature= or text= in Python)."
+    note = (
+        f"Not learned from: {quoted(rows.others.columns)}. The default method checks such columns "
+        "as possible shortcuts. To learn from one, name it with --feature or --text (feature= or "
+        "text= in Python)."
     )
-    return [] if rows.others.empty else [f"Not used: {quoted(rows.others.columns)}. {advice}"]
+    return [] if rows.others.empty else [note]
 
 
 def _class_notes(labels: pd.Series, classes: tuple[str, ...]) -> list[str]:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from comnivore.arrays import Ints
+from comnivore.arrays import Floats, Ints
 from comnivore.data.groups import name_groups
 from comnivore.data.rows import Rows
 
@@ -32,12 +32,24 @@ class TrainingSet:
     class_values: NDArray[Any] = field(default_factory=lambda: np.empty(0))
     """`classes` in the type that the user gave them: integers stay integers."""
     source_rows: Ints | None = None
-    """Where each row stood in the user's data, before unlabelled rows were left out."""
+    """Where each row stood in the user's data, before any rows were left out."""
     notes: tuple[str, ...] = ()
     """Plain sentences about the data that the user should read."""
+    row_weights: Floats | None = None
+    """The user's, all above zero. None where they are all the same."""
+    class_weights: Floats | None = None
+    """The user's, one for each of `classes`."""
 
     def __len__(self) -> int:
         return len(self.y)
+
+    @property
+    def weights(self) -> Floats:
+        """Each row's weight times that of its class, with a mean of 1."""
+        weights = np.ones(len(self)) if self.row_weights is None else self.row_weights
+        if self.class_weights is not None:
+            weights = weights * self.class_weights[self.y]
+        return np.asarray(weights / weights.mean())
 
     @property
     def environment_codes(self) -> Ints | None:

@@ -25,6 +25,9 @@ class Task:
     units: Ints
     folds: Ints
     numbers: Floats | None = None
+    given_weights: Floats | None = None
+    """The user's weights of the rows, times those of their classes."""
+    has_class_weights: bool = False
 
     @classmethod
     def of(cls, training: TrainingSet, seed: int) -> "Task":
@@ -41,6 +44,8 @@ class Task:
             training.units,
             assign_folds(y, training.units, seed),
             numbers,
+            training.weights,
+            training.class_weights is not None,
         )
 
     def __len__(self) -> int:
@@ -49,6 +54,24 @@ class Task:
     @property
     def labels(self) -> NDArray[Any]:
         return self.y if self.numbers is None else self.numbers
+
+    @property
+    def weights(self) -> Floats:
+        """How much the user says that each row counts, with a mean of 1."""
+        given = np.ones(len(self)) if self.given_weights is None else self.given_weights
+        return np.asarray(given / given.mean())
+
+    def weighted(self, balancing: Floats) -> Floats:
+        """Weights that balance groups, times the user's.
+
+        Balancing evens out the classes, which class weights would then tilt a second time. So
+        where there are any, they alone set each class's total.
+        """
+        weights = balancing * self.weights
+        if self.has_class_weights:
+            weights *= np.bincount(self.y, self.weights)[self.y]
+            weights /= np.bincount(self.y, balancing * self.weights)[self.y]
+        return np.asarray(weights / weights.mean())
 
     @property
     def targets(self) -> Floats:
@@ -70,9 +93,13 @@ class Task:
         return np.asarray(((predicted - self.targets_for(labels)) ** 2).sum(axis=1))
 
     def take(self, rows: Ints) -> "Task":
-        numbers = None if self.numbers is None else self.numbers[rows]
         return replace(
-            self, y=self.y[rows], units=self.units[rows], folds=self.folds[rows], numbers=numbers
+            self,
+            y=self.y[rows],
+            units=self.units[rows],
+            folds=self.folds[rows],
+            numbers=None if self.numbers is None else self.numbers[rows],
+            given_weights=self.weights[rows],
         )
 
     def across(self, environments: Ints) -> "Task":

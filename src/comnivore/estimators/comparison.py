@@ -39,6 +39,7 @@ def compare(
     environments: Any = None,
     nuisance: Any = None,
     units: Any = None,
+    sample_weight: Any = None,
     validation: tuple[Any, ...] | None = None,
     validation_groups: Any = None,
     task: Task | None = None,
@@ -62,6 +63,7 @@ def compare(
         "environments": environments,
         "nuisance": nuisance,
         "units": units,
+        "sample_weight": sample_weight,
         "validation": validation,
     }
     lent = _lend(plain, groups, validation_groups)

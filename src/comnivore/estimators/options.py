@@ -3,7 +3,7 @@
 from comnivore.data.training_set import TrainingSet
 from comnivore.data.wording import quoted
 from comnivore.kinds.dispatch import by_kind
-from comnivore.settings import Settings
+from comnivore.settings import WITH_WEIGHTS, Settings
 
 PAPER = ("comnivore-g", "comnivore-v")
 _WITH_GRAPHS = ("auto", *PAPER)
@@ -24,6 +24,8 @@ def without_effect(training: TrainingSet, settings: Settings) -> list[str]:
         "nuisance": not training.nuisances.empty and method in (*PAPER, "xrm"),
         "env": training.environments is not None and method == "xrm",
         "val": training.validation is not None and method in PAPER,
+        "weight": training.row_weights is not None and method not in WITH_WEIGHTS,
+        "class_weight": training.class_weights is not None and method not in WITH_WEIGHTS,
         "voters": settings.voters and method not in _WITH_GRAPHS,
         "nodes": settings.nodes and method not in _WITH_GRAPHS,
         "knowledge": settings.knowledge is not None and method not in _WITH_GRAPHS,

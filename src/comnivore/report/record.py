@@ -8,6 +8,7 @@ import numpy as np
 
 import comnivore
 from comnivore.data.training_set import TrainingSet
+from comnivore.pages.figures import listed
 from comnivore.settings import Settings
 
 _ALWAYS_SHOWN = ("method", "seed")
@@ -28,6 +29,11 @@ def describe_data(training: TrainingSet) -> dict[str, str]:
         record["nuisances given"] = ", ".join(map(str, training.nuisances.columns))
     if (units := len(np.unique(training.units))) < len(training):
         record["units"] = f"{units:,}"
+    if training.row_weights is not None:
+        record["row weights"] = "given; the scores here count each row once"
+    if training.class_weights is not None:
+        factors = zip(training.classes, training.class_weights, strict=True)
+        record["class weights"] = listed([f"{name}: {factor:.3g}" for name, factor in factors])
     if training.validation is not None:
         record["validation rows"] = f"{len(training.validation):,}"
     return record

@@ -34,14 +34,16 @@ class Goal:
     @cached_property
     def weights(self) -> Floats:
         task = self.task
-        return balancing_weights(task, self.balanced) if self.shortcuts else np.ones(len(task))
+        if not self.shortcuts:
+            return task.weights
+        return task.weighted(balancing_weights(task, self.balanced))
 
     @cached_property
     def remedy(self) -> Remedy | None:
         if not self.shortcuts:
             return None
         values = np.hstack([each.values for each in self.shortcuts])
-        balance = self.weights if self.task.numbers is None else np.ones(len(self.task))
+        balance = self.weights if self.task.numbers is None else self.task.weights
         return Remedy(training_weights(self.task, self.balanced), values, balance)
 
     @cached_property
@@ -75,5 +77,7 @@ class Goal:
         """
         errors = self.task.squared_errors(predictions, self.task.labels)
         average, sizes = np.average(errors, weights=self.weights), np.bincount(self.groups)
-        shrunk = (np.bincount(self.groups, errors) + _PRIOR_ROWS * average) / (sizes + _PRIOR_ROWS)
+        given = self.task.weights
+        means = np.bincount(self.groups, given * errors) / np.bincount(self.groups, given)
+        shrunk = (sizes * means + _PRIOR_ROWS * average) / (sizes + _PRIOR_ROWS)
         return float(average + shrunk.max()) / 2
