@@ -84,6 +84,11 @@ class Columns:
         return tuple(column.name for column in self.columns)
 
     @property
+    def feature_names(self) -> list[str]:
+        """The column that each feature comes from."""
+        return [c.name for c in self.columns for _ in range(1 if self.for_trees else c.width)]
+
+    @property
     def categorical_positions(self) -> list[int]:
         return [j for j, column in enumerate(self.columns) if isinstance(column, CategoryColumn)]
 

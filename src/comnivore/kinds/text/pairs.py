@@ -16,6 +16,12 @@ class Compared:
 
     encoder: Any
 
+    @property
+    def feature_names(self) -> list[str]:
+        """For word counts: the words of one text alone, those of the other, and the two sums."""
+        words = getattr(self.encoder, "feature_names", [])
+        return words and [*words, *words, "", ""]
+
     def encode(self, first: Sequence[str], second: Sequence[str]) -> Features:
         u, v = self.encoder.encode(first), self.encoder.encode(second)
         if not sparse.issparse(u):

@@ -34,6 +34,11 @@ class TfIdf:
 
     name = TFIDF
 
+    @property
+    def feature_names(self) -> list[str]:
+        """The word or pair of words that each feature counts. A piece of a word has no name."""
+        return ["" if term.startswith("#") else term for term in self.terms]
+
     def encode(self, texts: Sequence[str]) -> Features:
         """A sparse row of unit length for each text, or of zeros if it has no known term."""
         columns, ends = array("i"), [0]
