@@ -20,7 +20,7 @@ def main():
         run("demo", "comnivore", "demo", "--out", folder)
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport={"width": WIDTH, "height": 900}, device_scale_factor=1.5)
-        page.goto(Path(folder, "model", "report.html").as_uri())
+        page.goto(Path(folder, "model-report.html").as_uri())
         first = page.locator("section").first.bounding_box()
         height = first["y"] + first["height"] + 24
         page.screenshot(path=PICTURE, clip={"x": 0, "y": 0, "width": WIDTH, "height": height})

@@ -19,7 +19,8 @@ def measure(name, X, y, **known):
     started = time.process_time()
     summary = ComnivoreClassifier().fit(X, y, **known).summary_
     fitted = time.process_time()
-    page = summary.files()["report.html"]
+    page = summary.to_html()
+    summary.shareable().to_html()  # A fit writes both pages.
     fit, writing = fitted - started, time.process_time() - fitted
     return {
         "data": name,

@@ -32,7 +32,7 @@ def test_the_demo_beats_ordinary_training_and_its_suggestions_run(run, refusal, 
 def test_images(run, bars, tmp_path):
     model, weights = tmp_path / "model", tmp_path / "weights.csv"
     fit = run("fit", bars, "--encoder", "pixels", "--out", model, "--weights", weights)
-    assert "report.html" in fit.err
+    assert f"{model}-report.html" in fit.err
     table = run("predict", model, bars).csv
     assert table["prediction"].tolist() == ["flat"] * 20 + ["upright"] * 20
     assert table["image"].tolist() == [str(path) for path in sorted(bars.glob("*/*"))]

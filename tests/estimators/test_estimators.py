@@ -14,7 +14,12 @@ import comnivore
 from comnivore import ComnivoreClassifier, ComnivoreRegressor, InputError
 
 
-@parametrize_with_checks([ComnivoreClassifier(), ComnivoreRegressor()])
+@parametrize_with_checks(
+    [ComnivoreClassifier(), ComnivoreRegressor()],
+    expected_failed_checks=lambda _: {
+        "check_sample_weight_equivalence_on_dense_data": "Repeated rows change folds and scaling."
+    },
+)
 def test_scikit_learn_accepts(estimator, check):
     check(estimator)
 
@@ -63,16 +68,19 @@ def test_a_loaded_model_predicts_as_before_and_can_be_saved_again(fitted, tmp_pa
 
     np.testing.assert_array_equal(loaded.predict_proba(X), fitted.predict_proba(X))
     assert loaded.feature_names_in_.tolist() == ["cause", "ward"]
-    first, second = ({p.name: p.read_bytes() for p in f.iterdir()} for f in tmp_path.iterdir())
+    folders = tmp_path / "first", tmp_path / "second"
+    first, second = ({p.name: p.read_bytes() for p in f.iterdir()} for f in folders)
     assert first == second
     assert "ward" in loaded._repr_html_()
     assert not hasattr(loaded, "summary_")
 
 
-def test_a_pickled_estimator_keeps_its_summary(fitted):
+def test_a_pickled_estimator_keeps_its_figures_and_no_rows(fitted):
     again = pickle.loads(pickle.dumps(fitted))
     assert again.summary_.lines() == fitted.summary_.lines()
-    assert again.weights_.columns.tolist() == ["row", "label", "group", "weight"]
+    assert fitted.weights_.columns.tolist() == ["row", "label", "group", "weight"]
+    with pytest.raises(AttributeError, match="keeps no training rows"):
+        _ = again.weights_
 
 
 def test_a_notebook_shows_the_report_once_fitted(fitted):

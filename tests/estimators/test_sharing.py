@@ -1,4 +1,7 @@
-"""A model folder can be passed on: apart from the page, it gives away no training row."""
+"""A model's folder, or a pickle, can be passed on: it gives away no training row."""
+
+import pickle
+import re
 
 import lightgbm
 import numpy as np
@@ -45,15 +48,18 @@ def table(folder):
 
 
 @pytest.mark.parametrize("make", [images, embeddings, texts, table])
-def test_only_the_page_holds_training_rows(make, tmp_path):
+def test_neither_folder_nor_pickle_holds_a_training_row(make, tmp_path):
     X, numbers, options = make(tmp_path)
     model, folder = comnivore.ComnivoreClassifier(**options).fit(X, Y), tmp_path / "model"
-    model.save(folder)
-    (folder / "report.html").unlink()
+    pickled = pickle.dumps(model)
+    pickle.loads(pickled).save(folder)
 
-    for path in folder.iterdir():
-        assert SECRET.encode() not in path.read_bytes()
-        assert str(tmp_path).encode() not in path.read_bytes()
+    for content in (pickled, *(path.read_bytes() for path in folder.iterdir())):
+        assert SECRET.encode() not in content
+        assert str(tmp_path).encode() not in content
+        assert b"data:image" not in content
+        for value in () if numbers is None or numbers.dtype != float else numbers[:, 0]:
+            assert value.tobytes() not in content
     tensors = [t for path in folder.glob("*.safetensors") for t in load_file(path).values()]
     assert tensors
     for tensor in tensors if numbers is not None else ():
@@ -66,7 +72,52 @@ def test_only_the_page_holds_training_rows(make, tmp_path):
 
 def saved_text(model, folder):
     model.save(folder)
-    return "".join(p.read_text() for p in folder.glob("*.json")).lower()
+    return "".join(p.read_text(errors="replace") for p in folder.iterdir()).lower()
+
+
+def people(task):
+    """Three rows a person, with rare values wherever a report could quote one."""
+    rng, person = np.random.default_rng(0), np.arange(600) // 3
+    few, y = person < 4, person % 2
+    site = np.where(few, f"{SECRET} site", np.where(person % 4 < 2, "north", "south"))
+    ward = np.where(few, f"{SECRET} ward", np.array(["a", "b"])[y ^ (rng.random(600) < 0.1)])
+    X = pd.DataFrame(
+        {
+            "text": [f"{('dull', 'fine')[k]} day {n}, {SECRET}{n // 3}" for n, k in enumerate(y)],
+            "income": 70_000 + 900 * (2 * y - 1) * np.where(site == "north", 3, -1),
+            "town": np.where(few, f"{SECRET} town", ward),
+            "scanner": ward,
+        }
+    )
+    X["income"] += rng.normal(0, 900, 600).round()
+    labels = np.array(["ill", "well"], dtype=object)[y]
+    labels[[0, 303]] = "iLl", "ill"
+    if task == "regress":
+        labels = 40_000 + 3_000 * y + rng.normal(0, 300, 600).round()
+        labels[30] = 98_765
+    known = {"environments": site, "nuisance": {"ward": ward}, "units": person}
+    return X, labels, known
+
+
+@pytest.mark.parametrize(
+    ("task", "method"), [("classify", "auto"), ("regress", "auto"), ("classify", "groupdro")]
+)
+def test_no_value_that_fewer_than_five_people_share_is_in_the_folder(tmp_path, task, method):
+    X, y, known = people(task)
+    kind = comnivore.ComnivoreClassifier if task == "classify" else comnivore.ComnivoreRegressor
+    model = kind(method, encoder="tfidf", feature=["income", "town"]).fit(X, y, **known)
+    saved = saved_text(model, tmp_path / "model")
+    inside, beside = (
+        (tmp_path / name).read_text() for name in ("model/report.html", "model-report.html")
+    )
+    assert SECRET in beside
+    assert SECRET not in saved
+    assert SECRET.encode() not in pickle.dumps(model)
+    # Neither a slip in a note, the end of a band, nor a label that looks wrong.
+    quoted = r"iLl|≤|98,?765"
+    assert re.search(quoted, beside)
+    assert not re.search(quoted, inside)
+    assert "Worst group" in inside
 
 
 def test_a_category_is_stored_only_if_five_rows_share_it(tmp_path):
@@ -90,7 +141,7 @@ def test_the_rows_of_one_unit_count_once(tmp_path, method):
     saved = saved_text(model, tmp_path / "model")
     assert '"fine"' in saved
     assert SECRET not in saved
-    assert "zq" not in saved
+    assert not re.search(r"zq\d", saved)
 
 
 def test_categories_of_too_few_units_are_refused():

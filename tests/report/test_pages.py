@@ -126,7 +126,7 @@ def test_a_page_is_small_self_contained_and_fits_any_screen(pages, show, name):
     for width in (DESKTOP, PHONE):
         page.set_viewport_size({"width": width, "height": 720})
         assert page.evaluate("document.documentElement.scrollWidth") == width
-    assert page.locator("script, a[href], link:not([href^='data:'])").count() == 0
+    assert page.locator("script, :is(a, link):not([href^='data:'])").count() == 0
     assert page.evaluate("[...document.images].every(image => image.naturalWidth && image.alt)")
     plots = page.eval_on_selector_all("svg, .bar", "all => all.map(p => [p.role, p.ariaLabel])")
     assert all(role == "img" and description for role, description in plots)

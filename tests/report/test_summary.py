@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from comnivore.report.spreadsheet import to_csv
 from comnivore.settings import Settings
 from comnivore.training.findings import Findings
 from tests.helpers import unchecked_rows
@@ -65,7 +66,7 @@ def test_rows_are_numbered_as_in_the_users_file(fit, summary_of):
     training, findings = fit()
     findings.held_out[5] = findings.ordinary_held_out[5] = [0.97, 0.03]
     summary = summary_of(replace(training, source_rows=np.arange(400) + 2), findings)
-    saved = pd.read_csv(io.BytesIO(summary.files()["mislabelled.csv"].encode()))
+    saved = pd.read_csv(io.BytesIO(to_csv(summary.mislabelled).encode()))
     assert saved.to_dict("records") == [
         {"row": 8, "label": "waterbird", "predicted": "landbird", "probability": 0.97}
     ]
@@ -75,7 +76,7 @@ def test_rows_are_numbered_as_in_the_users_file(fit, summary_of):
 def test_a_label_that_ordinary_training_agrees_with_is_not_doubted(fit, summary_of):
     training, findings = fit()
     findings.held_out[5] = [0.97, 0.03]
-    assert list(summary_of(training, findings).files()) == ["report.html"]
+    assert summary_of(training, findings).mislabelled.empty
 
 
 def test_a_number_far_from_its_prediction_is_doubted(fit, summary_of):
@@ -88,12 +89,14 @@ def test_a_number_far_from_its_prediction_is_doubted(fit, summary_of):
     assert summary.estimate["scope"].tolist() == ["overall"]
 
 
-def test_only_the_page_holds_a_training_row(fit, summary_of):
+def test_only_the_full_page_holds_a_training_row(fit, summary_of):
     training, findings = fit("texts")
     findings.held_out[5] = findings.ordinary_held_out[5] = [0.97, 0.03]
-    files = summary_of(training, findings).files()
-    assert [name for name, text in files.items() if "Long opening" in text] == ["report.html"]
-    assert len(files) == 2
+    summary = summary_of(training, findings)
+    for part in ("Long opening", "mislabelled.csv", "Row 6"):
+        assert part in summary.to_html()
+        assert part not in summary.shareable().to_html()
+    pd.testing.assert_frame_equal(summary.shareable().estimate, summary.estimate)
 
 
 def test_a_summary_keeps_only_the_inputs_that_it_shows(fit, summary_of):

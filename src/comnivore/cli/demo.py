@@ -9,6 +9,7 @@ from comnivore.cli.terminal import say, say_command, show_table
 from comnivore.data.parts import NamedInputs
 from comnivore.demo import ODD_SHARE, write_digits
 from comnivore.estimators.classifier import ComnivoreClassifier
+from comnivore.estimators.reports import report_path
 from comnivore.pages.figures import figure, interval
 
 
@@ -38,7 +39,7 @@ def run_demo(out: Path) -> None:
 
 def _suggest(model: Path, *tables: Path) -> None:
     folder, train, test = (shlex.quote(str(path)) for path in (model, *tables))
-    say(f"Open {model / 'report.html'} to see the shortcut. Then try:")
+    say(f"Open {report_path(model)} to see the shortcut. Then try:")
     say_command(f"comnivore evaluate {folder} {test} --group colour")
     say_command(f"comnivore predict {folder} {test}")
     say_command(f"comnivore compare {train} --test {test} --encoder pixels --seeds 1")

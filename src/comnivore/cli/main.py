@@ -66,8 +66,14 @@ def demo(
 @with_fit_options
 def fit(
     data: o.Data,
-    out: Annotated[Path, option("MODEL", "The folder for the model and its report.")],
+    out: Annotated[Path, option("MODEL", "The folder for the model. It is safe to share.")],
     method: Annotated[str, option("NAME", f"{o.METHOD_NAMES}. The default is auto.")] = "auto",
+    report: Annotated[
+        Path | None, option("FILE", "The report with examples, if not MODEL-report.html.")
+    ] = None,
+    mislabelled: Annotated[
+        Path | None, option("FILE", "Also write the labels that look wrong as CSV.")
+    ] = None,
     weights: Annotated[
         Path | None, option("FILE", "Also write each training row's group and weight as CSV.")
     ] = None,
@@ -77,7 +83,7 @@ def fit(
     """Find the shortcuts in DATA, and fit a model that does not lean on them."""
     from comnivore.cli.fit import run_fit
 
-    run_fit(data, out, method, weights, options)
+    run_fit(data, out, method, report, mislabelled, weights, options)
 
 
 @command()

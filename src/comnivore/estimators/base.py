@@ -21,11 +21,14 @@ from comnivore.encoders.workers import use_cluster
 from comnivore.errors import InputError
 from comnivore.estimators.fitting import fit_predictor
 from comnivore.estimators.predictor import Predictor
-from comnivore.estimators.saved import SavedReport, save_predictor
+from comnivore.estimators.reports import INSIDE, SavedReport, report_path
+from comnivore.estimators.saved import save_predictor
 from comnivore.evaluation.scores import Evaluation
 from comnivore.kinds.registry import KINDS
 from comnivore.report.summary import Summary
 from comnivore.settings import Settings, as_tuple
+from comnivore.storage.files import write_atomically
+from comnivore.storage.folder import check_destination
 
 
 class ComnivoreEstimator(BaseEstimator):  # type: ignore[misc]
@@ -49,6 +52,7 @@ class ComnivoreEstimator(BaseEstimator):  # type: ignore[misc]
         view: Any = None,
         avoid: str | list[str] | None = None,
         keep: str | list[str] | None = None,
+        class_weight: Literal["balanced"] | Mapping[Any, float] | None = None,
         nuisance_source: Callable[[Any], Any] | list[Callable[[Any], Any]] | None = None,
         nodes: Literal["agglomeration", "pca", "ica"] | None = None,
         voters: Any = None,
@@ -67,6 +71,7 @@ class ComnivoreEstimator(BaseEstimator):  # type: ignore[misc]
         self.view = view
         self.avoid = avoid
         self.keep = keep
+        self.class_weight = class_weight
         self.nuisance_source = nuisance_source
         self.nodes = nodes
         self.voters = voters
@@ -80,6 +85,7 @@ class ComnivoreEstimator(BaseEstimator):  # type: ignore[misc]
         self,
         X: Any,
         y: Any,
+        sample_weight: Any = None,
         *,
         environments: Any = None,
         nuisance: Any = None,
@@ -93,6 +99,8 @@ class ComnivoreEstimator(BaseEstimator):  # type: ignore[misc]
         X : images (paths, PIL images or arrays), texts, a data frame, or an (n, d) array
         y : shape (n,)
             Rows with no label are left out.
+        sample_weight : shape (n,), optional
+            How much each row counts beside the others. Rows with a weight of zero are left out.
         environments : shape (n,), optional
             Where each row comes from, such as its hospital.
         nuisance : shape (n,), or a frame or mapping of such columns, optional
@@ -116,6 +124,8 @@ class ComnivoreEstimator(BaseEstimator):  # type: ignore[misc]
             environments=environments,
             nuisance=nuisance,
             units=units,
+            sample_weight=sample_weight,
+            class_weight=self.class_weight,
             validation=validation,
             folder=named.folder,
         )
@@ -134,6 +144,11 @@ class ComnivoreEstimator(BaseEstimator):  # type: ignore[misc]
     def shortcuts_(self) -> pd.DataFrame:
         """A row per suspected shortcut, with what was done about it and why."""
         return self.summary_.shortcuts
+
+    @property
+    def importances_(self) -> pd.DataFrame:
+        """The columns and words that the model uses, the most used first."""
+        return self.summary_.importances
 
     @property
     def weights_(self) -> pd.DataFrame:
@@ -165,16 +180,32 @@ class ComnivoreEstimator(BaseEstimator):  # type: ignore[misc]
         with use_cluster(self.cluster):
             return self._predictor().evaluate(self._rows(X), y, groups)
 
-    def save(self, folder: str | Path) -> None:
-        """Write the model and its report to `folder`, which is new, empty or holds a model.
+    def save(self, folder: str | Path, report: str | Path | bool | None = None) -> None:
+        """Write the model to `folder`, which is new, empty or holds a model, and can be shared.
 
-        The report shows examples from the training data. The model loads without it.
+        The report in it has only figures. The one with examples from the training data goes to
+        `report`: by default FOLDER-report.html, beside the folder, and with False nowhere.
         """
-        save_predictor(folder, self._predictor(), self._report.files())
+        predictor, full, beside = self._predictor(), self._report, None
+        check_destination(folder)
+        if report and not full.has_examples:
+            raise InputError("A loaded or unpickled model has no report with examples to write.")
+        if full.has_examples and report is not False:
+            beside = report_path(folder, None if report is True else report), full.to_html()
+        figures = full.shareable().to_html()
+        save_predictor(folder, predictor, {INSIDE: figures} if figures else {})
+        if beside:
+            with write_atomically(beside[0]) as partial:
+                partial.write_bytes(beside[1].encode())
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle gives away no more than a saved folder."""
+        state = dict(super().__getstate__())
+        return state | {"_report": self._report.shareable()} if "_report" in state else state
 
     @property
     def _repr_html_(self) -> Callable[[], str]:
-        if hasattr(self, "predictor_") and (page := self._report.files().get("report.html")):
+        if hasattr(self, "predictor_") and (page := self._report.to_html()):
             from comnivore.pages.rendering import framed
 
             return lambda: framed(page)

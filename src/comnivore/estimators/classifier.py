@@ -38,6 +38,8 @@ class ComnivoreClassifier(ClassifierMixin, ComnivoreEstimator):  # type: ignore[
         Words for what the model must not rely on.
     keep : str
         Suspected shortcuts to leave alone: a column, a word, "background".
+    class_weight : "balanced" or mapping
+        How much a row of each class counts. "balanced" finds more of a rare class, for accuracy.
     nuisance_source : function
         From the input rows to one value or vector a row, which the model must not rely on.
     nodes : "agglomeration", "pca" or "ica"
@@ -61,6 +63,8 @@ class ComnivoreClassifier(ClassifierMixin, ComnivoreEstimator):  # type: ignore[
         What the fit found, as text, data frames and a page.
     shortcuts_, weights_ : DataFrame
         The suspected shortcuts, and each training row's group and weight.
+    importances_ : DataFrame
+        The columns and words that the model uses most.
 
     Examples
     --------

@@ -6,7 +6,8 @@ from typing import Any
 
 from comnivore.estimators.classifier import ComnivoreClassifier
 from comnivore.estimators.regressor import ComnivoreRegressor
-from comnivore.estimators.saved import SavedReport, load_predictor
+from comnivore.estimators.reports import SavedReport
+from comnivore.estimators.saved import load_predictor
 from comnivore.settings import as_tuple
 
 

@@ -1,7 +1,6 @@
 """A model as its folder holds it. `docs/model-format.md` describes the schema."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +20,6 @@ from comnivore.estimators.predictor import Predictor
 from comnivore.features.candidate_sets import CandidateSet
 from comnivore.kinds.registry import KINDS
 from comnivore.storage.folder import load_model, save_model
-from comnivore.storage.manifest import read_manifest
 from comnivore.storage.records import Record
 
 _SHARED_RECORDS = (
@@ -81,20 +79,3 @@ def load_predictor(folder: str | Path, supplied: Collection[Any] = ()) -> Predic
         classes=schema["label"]["classes"],
         class_values=tuple(map(read_value, schema["label"]["values"])),
     )
-
-
-@dataclass(frozen=True)
-class SavedReport:
-    """The report that came with a loaded model, kept so that saving again loses nothing."""
-
-    texts: Mapping[str, str]
-
-    @classmethod
-    def read(cls, folder: str | Path) -> "SavedReport":
-        folder = Path(folder).expanduser()
-        listed = (read_manifest(folder) or {}).get("files") or ()
-        paths = [path for path in folder.iterdir() if path.name in listed and not path.is_symlink()]
-        return cls({path.name: path.read_bytes().decode(errors="replace") for path in paths})
-
-    def files(self) -> dict[str, str]:
-        return dict(self.texts)

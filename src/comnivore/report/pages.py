@@ -10,6 +10,7 @@ from comnivore.evaluation.scores import Evaluation
 from comnivore.pages.rendering import render, templates
 from comnivore.report import plots, wording
 from comnivore.report.examples import Examples
+from comnivore.report.spreadsheet import csv_link
 
 if TYPE_CHECKING:
     from comnivore.report.summary import Summary
@@ -17,7 +18,12 @@ if TYPE_CHECKING:
 __all__ = ["comparison_page", "discovery_page", "evaluation_page", "fit_page"]
 
 _TEMPLATES = templates(
-    __package__, "comnivore.causal", plots=plots, wording=wording, lay_out=lay_out
+    __package__,
+    "comnivore.causal",
+    plots=plots,
+    wording=wording,
+    lay_out=lay_out,
+    csv_link=csv_link,
 )
 
 

@@ -1,5 +1,6 @@
 """CSV for people to open in a spreadsheet."""
 
+import base64
 import csv
 
 import pandas as pd
@@ -21,3 +22,9 @@ def to_csv(table: pd.DataFrame) -> str:
         index=False, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n"
     )
     return _UTF8_MARK + str(text)
+
+
+def csv_link(table: pd.DataFrame) -> str:
+    """An address that holds the table within itself, for a page to offer as a download."""
+    content = base64.b64encode(to_csv(table).encode(errors="replace"))
+    return f"data:text/csv;base64,{content.decode()}"

@@ -1,8 +1,8 @@
 """All that a fit has to tell: as plain lines, as data frames, and as a page."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -15,24 +15,22 @@ from comnivore.end_models.model import Model
 from comnivore.evaluation.scores import Evaluation
 from comnivore.report.advice import mislabelled_rows, scarce_groups
 from comnivore.report.estimate import Labels, estimate
+from comnivore.report.importances import Probe, importances, most_used_lines
 from comnivore.report.profiles import Profile, profile
+from comnivore.report.rare_classes import rare_class_warnings
 from comnivore.report.record import describe_data, describe_settings
-from comnivore.report.spreadsheet import to_csv
+from comnivore.report.sharing import shareable_findings, shareable_profile, shareable_scores
 from comnivore.report.wording import closing_lines, headline_scores
 from comnivore.settings import Settings
 from comnivore.training.findings import Findings
 
-SHARING_NOTE = (
-    "report.html shows examples from your training data. The model loads without it, "
-    "so you can delete it before you share the folder."
-)
 _MISLABELLED_SHOWN = 8
 _SHORTCUTS_PROFILED = 6
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Summary:
-    """What a fit found. Of the inputs it keeps only the few that the page shows.
+    """What a fit found. Of the inputs it keeps only the few that the page needs.
 
     Every `row` in its frames is a row's number in the user's data, from 1.
     """
@@ -48,17 +46,27 @@ class Summary:
     data: Mapping[str, str]
     settings: Mapping[str, str]
     timings: Mapping[str, float]
+    ours: Evaluation | None
+    """The model's scores on held-out rows, where the method held any out."""
+    ordinary: Evaluation | None
+    """The same for ordinary training, unless that is the method."""
+    row_count: int
+    measure_importances: Callable[[], pd.DataFrame]
+    has_examples: bool = True
+    """False once `shareable` has taken out the rows and the rare values."""
 
     @cached_property
-    def ours(self) -> Evaluation | None:
-        """The model's scores on held-out rows, where the method held any out."""
-        return self._estimate(self.findings.held_out)
+    def importances(self) -> pd.DataFrame:
+        """The columns and words that the model uses, the most used first."""
+        return self.measure_importances()
 
-    @cached_property
-    def ordinary(self) -> Evaluation | None:
-        """The same for ordinary training, unless that is the method."""
-        plain = self.settings["method"] == "erm"
-        return None if plain else self._estimate(self.findings.ordinary_held_out)
+    @property
+    def warnings(self) -> list[str]:
+        """What the reader must know beside the headline."""
+        # Treating a shortcut evens out the classes, unless that only drops a column.
+        is_evened = any(s.acted_on and s.source != "feature" for s in self.findings.shortcuts)
+        is_weighted = is_evened or "class weights" in self.data
+        return rare_class_warnings(self.ours, self.settings["method"], is_weighted)
 
     @cached_property
     def estimate(self) -> pd.DataFrame:
@@ -112,6 +120,8 @@ class Summary:
     @cached_property
     def rows(self) -> pd.DataFrame:
         """Each training row's label, group and weight, for training a model of your own."""
+        if not self.has_examples:
+            raise AttributeError("A pickled model keeps no training rows, and so no weights.")
         labels, groups, weights = self.labels.spelled(), self.findings.groups, self.findings.weights
         if groups is None:
             groups = labels if self.labels.classes else "all rows"
@@ -150,7 +160,10 @@ class Summary:
 
     def lines(self) -> list[str]:
         """Which shortcut was found, what was done about it, and the estimated effect."""
-        return closing_lines(self.findings, self.settings["method"], self.ours, self.ordinary)
+        method = self.settings["method"]
+        headline, *rest = closing_lines(self.findings, method, self.ours, self.ordinary)
+        used = most_used_lines(self.importances)
+        return [headline, *self.warnings, *rest, *[""] * bool(used), *used]
 
     def to_html(self) -> str:
         """The report as one page that loads nothing from outside."""
@@ -158,12 +171,23 @@ class Summary:
 
         return fit_page(self)
 
-    def files(self) -> dict[str, str]:
-        """What goes into the model's folder, by file name."""
-        files = {"report.html": self.to_html()}
-        if not self.mislabelled.empty:
-            files["mislabelled.csv"] = to_csv(self.mislabelled)
-        return files
+    def shareable(self) -> "Summary":
+        """The figures alone, as a model's folder and a pickle hold them."""
+        if not self.has_examples:
+            return self
+        labels, groups, nothing = self.labels, self.findings.groups, np.empty(0, np.intp)
+        return replace(
+            self,
+            labels=replace(labels, y=nothing, units=nothing, numbers=nothing),
+            findings=shareable_findings(self.findings),
+            profiles=tuple(shareable_profile(each, labels) for each in self.profiles),
+            examples=(),
+            mislabelled=mislabelled_rows(labels, None, None),
+            ours=shareable_scores(self.ours, groups, labels),
+            ordinary=shareable_scores(self.ordinary, groups, labels),
+            measure_importances=self.importances.copy,
+            has_examples=False,
+        )
 
     def __repr__(self) -> str:
         return "\n".join(self.lines())
@@ -172,9 +196,6 @@ class Summary:
         from comnivore.pages.rendering import framed
 
         return framed(self.to_html())
-
-    def _estimate(self, held_out: Floats | None) -> Evaluation | None:
-        return None if held_out is None else estimate(self.labels, held_out, self.findings.groups)
 
     def _evaluations(self) -> dict[str, Evaluation]:
         both = {"this model": self.ours, "ordinary training": self.ordinary}
@@ -199,6 +220,11 @@ def summarise(
     mislabelled = mislabelled_rows(labels, findings.held_out, findings.ordinary_held_out)
     shown = [row for found in profiles for cell in found.cells for row in cell.examples]
     shown += list(mislabelled.index[:_MISLABELLED_SHOWN])
+
+    def scores(held_out: Floats | None) -> Evaluation | None:
+        return None if held_out is None else estimate(labels, held_out, findings.groups)
+
+    probe = Probe.of(model, training.rows, training.classes, settings.seed)
     return Summary(
         labels=labels,
         findings=findings,
@@ -213,4 +239,8 @@ def summarise(
         data=describe_data(training),
         settings=describe_settings(settings),
         timings=dict(timings),
+        ours=scores(findings.held_out),
+        ordinary=None if settings.method == "erm" else scores(findings.ordinary_held_out),
+        row_count=len(training),
+        measure_importances=partial(importances, probe),
     )
