@@ -35,6 +35,7 @@ from comnivore.shortcuts.suspects import Suspect
 
 _LEAST_STRENGTH = 0.15
 _SAME_ROWS = 0.5
+_FAR_SHARPER = 1.3
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,8 @@ def gather_suspects(
     suspects = [each.in_words() for each in suspects if _matters(each, task)]
     splits = _named([s for each in searches for s in _splits(each, training, task, trials)])
     for name in filter(names_a_split, settings.avoid):
-        splits = _avoiding(name, splits)
+        if not any(each.nuisance.answers_to(name) for each in suspects):
+            splits = _avoiding(name, splits)
     return _fused(suspects, splits, task)
 
 
@@ -96,7 +98,13 @@ def _fused(measured: Sequence[Suspect], splits: Sequence[Suspect], task: Task) -
         if split.nuisance.named or (place := next(twins, None)) is None:
             suspects.append(split)
         elif split.is_opposed and split.separation > suspects[place].separation:
-            suspects[place] = split.in_place_of(suspects[place])
+            # A portrait's "background" holds the hair, and so only a trace of man or woman.
+            is_trace = split.separation > _FAR_SHARPER * suspects[place].separation
+            is_view = (
+                suspects[place].nuisance.source == "view" and not suspects[place].nuisance.named
+            )
+            is_better = is_trace and is_view and split.nuisance.usual
+            suspects[place] = split if is_better else split.in_place_of(suspects[place])
     return suspects
 
 

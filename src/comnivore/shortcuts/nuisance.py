@@ -25,7 +25,7 @@ Source = Literal[
 
 @dataclass(frozen=True)
 class Description:
-    """The words that set each side of a nuisance apart, the most telling first."""
+    """The words, if any, that set each side of a nuisance apart; the most telling first."""
 
     sides: Sequence[Sequence[str]]
     usual: bool = False
@@ -92,6 +92,8 @@ class Shortcut:
     """Each training row's side of the shortcut, named for people."""
     words: tuple[str, ...] = ()
     """Words that describe it; for texts, the phrases to highlight."""
+    named: bool = False
+    """The user asked for it."""
     concern: Concern = ""
     failure: str = ""
     """How ordinary training does on the rows against it, as a sentence, if it does badly."""
