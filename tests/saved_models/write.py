@@ -6,6 +6,7 @@ Run it once for a new format version. A released version's models are never writ
 import json
 import os
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,17 +14,36 @@ import pandas as pd
 from huggingface_hub import constants
 
 from comnivore import ComnivoreClassifier, ComnivoreRegressor
+from comnivore.end_models.linear import LinearModel
+from comnivore.end_models.model import Model
 from comnivore.estimators.saved import save_predictor
+from comnivore.features.candidate_sets import CandidateSet
 from comnivore.kinds.image.masks.files import MaskFiles
 from comnivore.kinds.image.views.subject import Subject
 from comnivore.kinds.image.views.view import Chain
+from comnivore.kinds.image.words.class_names import ClassNames
 from comnivore.storage.manifest import FORMAT_VERSION
+from comnivore.words.embedding import embed_words
 from tests.saved_models import rows as own
 from tests.saved_models.rows import as_files, bar, rows_for
 from tests.saved_models.tiny_encoders import BERT, DETECTOR, DINOV2, SIGLIP, put_in_hub_cache
 
 FOLDER = Path(__file__).absolute().with_name(f"version_{FORMAT_VERSION}")
 COUNT = 160
+
+
+class ByClassNames(ComnivoreClassifier):
+    """A tiny encoder knows no names, so no fit would choose them."""
+
+    def fit(self, X, y, **known):
+        (read,) = super().fit(X, y, **known).predictor_.model.sets
+        vectors = embed_words(list(self.classes_), read.encoder.name)
+        names = CandidateSet(
+            "class names", (), ClassNames(vectors - vectors.mean(0)), None, (read,)
+        )
+        head = LinearModel(np.eye(2), np.array([0.5, 0]), "softmax")
+        self.predictor_ = replace(self.predictor_, model=Model.of([names], head))
+        return self
 
 
 def examples():
@@ -65,6 +85,10 @@ def examples():
         ),
         "cover_words": (
             classifier("groupdro", encoder=SIGLIP, view="cover-words:3,75,0.3", **in_words),
+            *(images, np.where(high, "cat", "dog")),
+        ),
+        "class_names": (
+            ByClassNames("groupdro", encoder=SIGLIP, view="original"),
             *(images, np.where(high, "cat", "dog")),
         ),
         "paraphrases": (
