@@ -26,8 +26,11 @@ def test_a_weight_column_is_no_feature_and_equals_a_class_weight(run, data, tmp_
 
 def test_the_lists_of_rows_stay_out_of_the_folder(run, data, tmp_path):
     model, page, doubts = tmp_path / "model", tmp_path / "page.html", tmp_path / "doubts.csv"
-    run("fit", data, "--ignore", "cost", "--out", model, "--report", page, "--mislabelled", doubts)
-    assert pd.read_csv(doubts).columns.tolist() == ["row", "label", "predicted", "probability"]
+    table = pd.read_csv(data, sep=";", decimal=",")
+    table.loc[4, ["label", "cost"]] = "a=b", 1
+    table.to_csv(data, index=False)
+    run("fit", data, "--out", model, "--report", page, "--mislabelled", doubts)
+    assert pd.read_csv(doubts).iloc[:, :3].to_numpy().tolist() == [[5, "a=b", "well"]]
     assert 'download="mislabelled.csv"' in page.read_text()
     assert sorted(path.suffix for path in model.iterdir()) == [".html", ".json", ".safetensors"]
     assert not (tmp_path / "model-report.html").exists()

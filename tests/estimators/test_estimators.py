@@ -77,7 +77,9 @@ def test_a_loaded_model_predicts_as_before_and_can_be_saved_again(fitted, tmp_pa
 
 def test_a_pickled_estimator_keeps_its_figures_and_no_rows(fitted):
     again = pickle.loads(pickle.dumps(fitted))
-    assert again.summary_.lines() == fitted.summary_.lines()
+    assert again.summary_.lines()[0] == fitted.summary_.lines()[0]
+    for name in ("estimate", "groups", "shortcuts", "importances"):
+        pd.testing.assert_frame_equal(getattr(again.summary_, name), getattr(fitted.summary_, name))
     assert fitted.weights_.columns.tolist() == ["row", "label", "group", "weight"]
     with pytest.raises(AttributeError, match="keeps no training rows"):
         _ = again.weights_

@@ -70,6 +70,15 @@ def test_neither_folder_nor_pickle_holds_a_training_row(make, tmp_path):
     np.testing.assert_array_equal(comnivore.load(folder).predict_proba(X), model.predict_proba(X))
 
 
+def test_a_pickle_does_not_grow_with_the_rows():
+    def size(rows):
+        X = np.random.default_rng(0).normal(size=(rows, 80))
+        model = comnivore.ComnivoreRegressor().fit(X, X.sum(axis=1), nuisance=np.arange(rows) % 2)
+        return len(pickle.dumps(model))
+
+    assert size(6_000) < size(1_000) + 5_000
+
+
 def saved_text(model, folder):
     model.save(folder)
     return "".join(p.read_text(errors="replace") for p in folder.iterdir()).lower()
@@ -122,7 +131,7 @@ def test_no_value_that_fewer_than_five_people_share_is_in_the_folder(tmp_path, t
 
 def test_a_category_is_stored_only_if_five_rows_share_it(tmp_path):
     X = table(tmp_path)[0].assign(patient=[f"{SECRET}{row // 2}" for row in range(ROWS)])
-    X["town"] = ["Five"] * 5 + [SECRET] * 4 + ["Many"] * (ROWS - 9)
+    X["town"] = ["Five", "Many"] * 5 + [SECRET, "Many"] * 4 + ["Many"] * (ROWS - 18)
     model = comnivore.ComnivoreClassifier().fit(X, Y)
     saved = saved_text(model, tmp_path / "model")
     assert '"five"' in saved

@@ -24,6 +24,7 @@ def test_a_missed_rare_class_is_named_first_and_balancing_finds_it(method):
     assert recalls(plain)[1] < 0.1
     assert "of the rare class '1'" in plain.summary_.lines()[1]
     assert "--class-weight balanced" in plain.summary_.lines()[1]
+    assert plain.summary_.mislabelled.empty
     assert "of the rare class" in plain.summary_.shareable().to_html()
 
     balanced = ComnivoreClassifier(method, class_weight="balanced").fit(*rare())

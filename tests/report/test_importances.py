@@ -29,6 +29,11 @@ def test_a_column_that_no_line_could_use_comes_first(method):
     assert ComnivoreClassifier(method).fit(X, y).importances_["name"][0] == "a"
 
 
+def test_trees_on_a_wide_table_name_the_column_that_they_split_on():
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(120, 1100))).add_prefix("gene ")
+    assert ComnivoreClassifier("erm").fit(X, X["gene 7"] > 0).importances_["name"][0] == "gene 7"
+
+
 def test_words_point_to_their_class_and_columns_stand_beside_them():
     rng, X = np.random.default_rng(0), table()
     mood = rng.integers(2, size=ROWS)

@@ -45,6 +45,8 @@ def mislabelled_rows(
     if labels.classes:
         best, doubt = held_out.argmax(axis=1), held_out.max(axis=1)
         flagged = (doubt >= _SURE) & (best != labels.y) & (second_opinion.argmax(axis=1) == best)
+        # A model that misses most of a class is no judge of its labels.
+        flagged &= pd.Series(best == labels.y).groupby(labels.y).transform("mean").to_numpy() >= 0.5
         columns = {"predicted": np.array(labels.classes)[best], "probability": doubt.round(4)}
     else:
         doubt = np.minimum(abs(held_out - labels.y), abs(second_opinion - labels.y))

@@ -10,6 +10,7 @@ from scipy import sparse
 
 from comnivore.arrays import Floats, Ints
 from comnivore.data.rows import Rows
+from comnivore.end_models.boosted import BoostedTrees
 from comnivore.end_models.calibration import log_probabilities
 from comnivore.end_models.linear import LinearModel
 from comnivore.end_models.model import EndModel, Model
@@ -84,14 +85,16 @@ def _measure(probe: Probe) -> Iterator[pd.DataFrame]:
     features = encode(probe.rows, list(sets.values()))
     for names, model in probe.model.end_models:
         if isinstance(model, LinearModel):
-            widths = [probe.widths.get(name) or features[name].shape[1] for name in names]
+            widths = [features[n].shape[1] if n in sets else probe.widths[n] for n in names]
             blocks = np.split(model.weights.reshape(sum(widths), -1), np.cumsum(widths)[:-1])
             for name, weights in zip(names, blocks, strict=True):
                 if name in sets:
                     yield _of_weights(sets[name], features[name], weights, probe.classes)
         elif all(name in sets and isinstance(sets[name].encoder, Columns) for name in names):
-            columns = [column for name in names for column in _feature_names(sets[name])]
-            if len(set(columns)) <= _MOST_SHUFFLED_COLUMNS:
+            columns = pd.Series([column for name in names for column in _feature_names(sets[name])])
+            if isinstance(model, BoostedTrees):  # They split on few of a wide table's columns.
+                columns = columns.where(model.booster.feature_importance() > 0)
+            if 0 < columns.nunique() <= _MOST_SHUFFLED_COLUMNS:
                 yield _by_shuffling(model, side_by_side({n: features[n] for n in names}), columns)
 
 
@@ -112,8 +115,8 @@ def _of_weights(
     return _frame(names, "word", spreads, ends[favoured])[names != ""]
 
 
-def _by_shuffling(model: EndModel, features: Floats, names: Sequence[str]) -> pd.DataFrame:
-    places, rng = _places(pd.Series(names)), np.random.default_rng(0)
+def _by_shuffling(model: EndModel, features: Floats, names: pd.Series) -> pd.DataFrame:
+    places, rng = _places(names), np.random.default_rng(0)
     features = rng.permutation(features)[: _SHUFFLED_ROWS // len(places)]
     before, others, spreads = _scores(model, features), np.roll(features, 1, axis=0), []
     for place in places.values():

@@ -22,6 +22,7 @@ def shareable_findings(findings: Findings) -> Findings:
         ordinary_held_out=_as_one_row(findings.ordinary_held_out),
         groups=None,
         weights=None,
+        units=None,
         notes=(),
     )
 
