@@ -144,7 +144,7 @@ def gather_ridge(
     mapper: Callable[..., Iterable[Floats]] = map,
 ) -> FoldedRidge | SparseRidge:
     """The design's ridge regression, of the task's targets and then the remedy's nuisances."""
-    weights = remedy.weights if remedy and design.balanced else np.ones(len(task))
+    weights = remedy.weights if remedy and design.balanced else task.weights
     targets = np.hstack([task.targets, remedy.values] if remedy else [task.targets], dtype="f")
     if sparse.issparse(expand(np.arange(1))):
         return SparseRidge(expand(np.arange(len(task))), targets, weights, task.folds)

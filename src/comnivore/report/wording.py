@@ -59,7 +59,7 @@ def _of_shortcuts(findings: Findings, method: str) -> Conclusion:
         told = _acted_on(acted, having("unconfirmed"))
         chosen = [each.name for each in acted if not each.named]
         undo = f"To undo that, add {_option('keep', chosen)}." if 0 < len(chosen) <= _NAMED else ""
-        also = [f"It may still rely on {_names(failing)}: {_other_choice(failing)}"] * len(failing)
+        also = [f"It may still rely on {_names([s])}: {_other_choice([s])}" for s in failing]
         return replace(told, detail=_sentences(acted[0].failure, told.detail, undo, *also))
     if failing:
         doubt = f"The evidence is too weak to act on, so {_other_choice(failing)}"

@@ -42,7 +42,7 @@ def balancing_weights(
 
 def training_weights(task: Task, suspects: Sequence[Suspect]) -> Floats:
     prior_rows = max(_TRAINING_PRIOR_ROWS / len(task.classes), _PRIOR_ROWS)
-    return balancing_weights(task, suspects, prior_rows)
+    return task.weighted(balancing_weights(task, suspects, prior_rows))
 
 
 def name_groups(task: Task, suspects: Sequence[Suspect]) -> pd.Categorical:

@@ -102,6 +102,7 @@ class Trainer:
             # Trees cannot be corrected, which is all there is against such a shortcut.
             if (
                 isinstance(self._sets[name].encoder, Columns)
+                and self._sets[name].encoder.names
                 and can_grow_trees(goal.task)
                 and not exposed
             ):
@@ -200,5 +201,6 @@ def _mean(goal: Goal, *members: Trained) -> Trained:
 def _validation_loss(task: Task, validation: TrainingSet, predictions: Floats) -> float:
     groups = validation.groups
     codes = np.zeros(len(validation), np.intp) if groups is None else groups.codes
-    means = group_means(task.squared_errors(predictions, validation.y), codes)
+    errors, weights = task.squared_errors(predictions, validation.y), validation.weights
+    means = group_means(errors * weights, codes) / group_means(weights, codes)
     return float(means.mean() + means.max()) / 2
