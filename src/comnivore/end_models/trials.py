@@ -20,7 +20,7 @@ _SAMPLED_ROWS = 8_000
 _WHOLE_WIDTH = 1024
 _SHARED_WIDTH = 384
 _LANDMARKS = 1024
-_ROWS_PER_LANDMARK = 3
+_ROWS_PER_LANDMARK = 5
 
 
 @dataclass(frozen=True)
@@ -94,7 +94,7 @@ class RidgeTrials:
 
     def suits_kernel(self, names: Sequence[str]) -> bool:
         """A kernel adds nothing to word counts, and needs rows to make landmarks from."""
-        return self._no_kernel.isdisjoint(names) and len(self.rows) >= 20 * _ROWS_PER_LANDMARK
+        return self._no_kernel.isdisjoint(names) and len(self.rows) >= 12 * _ROWS_PER_LANDMARK
 
     def space(self, design: Design) -> tuple[Space, Floats]:
         """The design's space, and the sample's features in it."""
@@ -144,7 +144,7 @@ def gather_ridge(
     mapper: Callable[..., Iterable[Floats]] = map,
 ) -> FoldedRidge | SparseRidge:
     """The design's ridge regression, of the task's targets and then the remedy's nuisances."""
-    weights = remedy.weights if remedy and design.balanced else np.ones(len(task))
+    weights = remedy.weights if remedy and design.balanced else task.weights
     nuisances = [remedy.values] if remedy and design.corrected else []
     targets = np.hstack([task.targets, *nuisances], dtype=np.float32)
     if sparse.issparse(expand(np.arange(1))):
