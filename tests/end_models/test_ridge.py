@@ -13,14 +13,14 @@ def sample(seed, rows=120):
     rng = np.random.default_rng(seed)
     target, nuisance = rng.normal(size=(2, rows, 1))
     features = np.hstack([target, nuisance]) @ rng.normal(size=(2, 6)) + rng.normal(size=(rows, 6))
-    return features, target, nuisance + target, rng.uniform(0.2, 3, rows), np.arange(rows) % 4
+    return features, target, rng.uniform(0.2, 3, rows), np.arange(rows) % 4
 
 
 @given(seeds, st.floats(0.1, 100))
 def test_held_out_scores_are_those_of_a_weighted_ridge_on_the_other_folds(seed, strength):
-    features, target, nuisance, weights, folds = sample(seed)
-    folded = FoldedRidge.gather(features.__getitem__, target, nuisance, weights, folds)
-    (scores,) = held_out_scores(features.__getitem__, folded.solve(strength, [0]), folds)
+    features, target, weights, folds = sample(seed)
+    folded = FoldedRidge.gather(features.__getitem__, target, weights, folds)
+    (scores,) = held_out_scores(features.__getitem__, folded.solve(strength)[:, None], folds)
     for fold in range(4):
         seen = folds != fold
         alpha = strength / folded.effective_rows * weights[seen].sum()
@@ -28,18 +28,9 @@ def test_held_out_scores_are_those_of_a_weighted_ridge_on_the_other_folds(seed, 
         np.testing.assert_allclose(scores[~seen, 0], peer.predict(features[~seen]), atol=1e-3)
 
 
-@given(seeds)
-def test_a_heavy_penalty_leaves_scores_unrelated_to_the_nuisance_given_the_target(seed):
-    features, target, nuisance, _, folds = sample(seed)
-    folded = FoldedRidge.gather(features.__getitem__, target, nuisance, np.ones(120), folds)
-    scores = features @ folded.solve_whole(1.0, 1e6)[:-1]
-    slopes = np.linalg.lstsq(np.c_[nuisance, target, np.ones(120)], scores)[0]
-    assert abs(slopes[0, 0]) < 1e-3
-
-
 def test_the_size_of_the_blocks_changes_nothing(monkeypatch):
     features, *rest = sample(0)
-    whole = FoldedRidge.gather(features.__getitem__, *rest).solve(1.0, [0, 5])
+    whole = FoldedRidge.gather(features.__getitem__, *rest).solve(1.0)
     monkeypatch.setattr(ridge, "BLOCK_ROWS", 7)
-    blocked = FoldedRidge.gather(features.__getitem__, *rest).solve(1.0, [0, 5])
+    blocked = FoldedRidge.gather(features.__getitem__, *rest).solve(1.0)
     np.testing.assert_allclose(blocked, whole, atol=1e-4)

@@ -6,24 +6,19 @@ from comnivore.end_models.ridge import FoldedRidge, held_out_scores
 from comnivore.end_models.sparse_ridge import SparseRidge
 
 
-@pytest.mark.parametrize("nuisance_count", [0, 3])
 @pytest.mark.parametrize("ridge", [0.3, 3.0])
-def test_sparse_features_give_the_fit_that_dense_ones_give(ridge, nuisance_count):
+def test_sparse_features_give_the_fit_that_dense_ones_give(ridge):
     rng = np.random.default_rng(0)
     y, folds = rng.integers(3, size=200), np.arange(200) % 5
     counts = rng.random((200, 300)) < 0.05 + 0.1 * (np.arange(300) % 3 == y[:, None])
     features = np.hstack([counts, rng.normal(size=(200, 5))], dtype=np.float32) / 6
     targets = np.eye(3, dtype=np.float32)[y]
-    # The last nuisance is fixed by the label, which leaves nothing of it to penalise.
-    nuisances = np.c_[features[:, -2:] + y[:, None], y][:, :nuisance_count]
-    problem = targets, nuisances, rng.uniform(0.5, 3, 200), folds
+    problem = targets, rng.uniform(0.5, 3, 200), folds
     exact = FoldedRidge.gather(features.__getitem__, *problem)
     iterated = SparseRidge(sparse.csr_array(features), *problem)
     expected, found = (
-        held_out_scores(features.__getitem__, each.solve(ridge, [0, 30]), folds)
+        held_out_scores(features.__getitem__, each.solve(ridge)[:, None], folds)
         for each in (exact, iterated)
     )
     np.testing.assert_allclose(found, expected, atol=0.03)
-    np.testing.assert_allclose(
-        iterated.solve_whole(ridge, 30), exact.solve_whole(ridge, 30), atol=0.03
-    )
+    np.testing.assert_allclose(iterated.solve_whole(ridge), exact.solve_whole(ridge), atol=0.03)

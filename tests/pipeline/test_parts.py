@@ -105,7 +105,7 @@ def test_the_report_shows_every_text_and_picture_and_names_what_is_not_used():
     table = X.assign(reply="thanks " + X["note"].str[-5:])
     model = ComnivoreClassifier(text=["note", "reply"], image="photo", encoder=["tfidf", "pixels"])
     summary = model.fit(table, Y > 0, nuisance=(Y > 0) ^ (np.arange(500) % 9 == 0)).summary_
-    assert "Not used: 'dose', 'ward'." in str(summary)
+    assert "Not learned from: 'dose', 'ward'." in str(summary)
     page = summary.to_html()
     assert all(shown in page for shown in ("note:</span>", "reply:</span>", "data:image/webp"))
 
@@ -165,7 +165,7 @@ def test_the_commands_take_and_remember_the_inputs(tmp_path):
     named = "--text", "note", "--image", "photo", "--feature", "dose", *folder
     encoders = "--encoder", "tfidf", "--encoder", "pixels"
     assert (
-        "Not used: 'ward'"
+        "Not learned from: 'ward'"
         in run_command("fit", train, *named, *encoders, "--val", test, "--out", model).out
     )
     printed = run_command("predict", model, test, *folder).csv

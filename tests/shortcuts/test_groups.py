@@ -1,3 +1,4 @@
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -6,8 +7,25 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import contingency
 
+from comnivore.end_models.task import Task
 from comnivore.features.statistics import cramers_v
 from comnivore.shortcuts.groups import balancing_weights
+from tests.helpers import training_set
+
+
+def task_of(label, units=None):
+    rows = np.arange(len(label))
+    return Task.of(
+        replace(training_set(rows[:, None] * 1.0, label), units=rows if units is None else units), 0
+    )
+
+
+def test_a_unit_s_many_rows_count_for_less_in_its_group():
+    label, units = np.arange(200) % 2, np.arange(200)
+    units[0:18:2] = 0
+    sides = SimpleNamespace(sides=pd.Categorical(label))
+    weights = balancing_weights(task_of(label, units), [sides])
+    np.testing.assert_allclose(weights[20] / weights[0], 3)
 
 
 def tied_to(label, rng):
@@ -20,7 +38,7 @@ def test_weights_make_the_label_independent_of_each_nuisance(seed, count):
     label = rng.choice(3, 5000, p=[0.5, 0.3, 0.2])
     nuisances = [tied_to(label, rng) for _ in range(count)]
     weights = balancing_weights(
-        label, [SimpleNamespace(sides=pd.Categorical(n)) for n in nuisances]
+        task_of(label), [SimpleNamespace(sides=pd.Categorical(n)) for n in nuisances]
     )
     for nuisance in nuisances:
         shares = pd.crosstab(nuisance, label, weights, aggfunc="sum", normalize="index")

@@ -14,7 +14,7 @@ from comnivore.shortcuts.suspects import Suspect
 from tests.helpers import training_set
 
 
-@pytest.mark.parametrize(("columns", "ground"), [([0, 1], "relied on"), ([0], "not relied on")])
+@pytest.mark.parametrize(("columns", "ground"), [([0, 1], "voted"), ([0], "not relied on")])
 def test_a_forest_that_sees_the_shortcut_relies_on_it_and_another_does_not(columns, ground):
     rng = np.random.default_rng(0)
     y = rng.integers(2, size=2000)

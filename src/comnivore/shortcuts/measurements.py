@@ -32,6 +32,8 @@ class Measurements:
     """The sets that ordinary training reads."""
     ruled_out: tuple[str, ...] = ()
     """The sets that only ordinary training may read, since they hold a column that was dropped."""
+    exact_remedies: tuple[str, ...] = ()
+    """The sets that differ from others only in lacking a nuisance: of use if it is a shortcut."""
     mixed_units: tuple[str, ...] = ()
     """The sets in which a column that varies little may only be in a larger unit."""
     no_distance: tuple[str, ...] = ()

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from scipy.stats import median_abs_deviation
 
 from comnivore.arrays import Bools, Floats, Ints
@@ -49,6 +50,8 @@ def guess_sides(values: Floats, y: Ints, folds: Ints) -> Guess:
     scores = _class_scores(values, y, folds)
     is_own = np.arange(scores.shape[1]) == y[:, None]
     margins = scores[is_own] - np.where(is_own, -np.inf, scores).max(axis=1)
+    # With many sides, some lie far closer to a neighbour than others do.
+    margins /= pd.Series(abs(margins)).groupby(y).transform("median").to_numpy() + 1e-12
     over, along = margins[margins < 0], margins[margins > 0]
     if not len(over) or not len(along):
         return Guess(scores.argmax(axis=1), 0.0, 0.0, np.zeros(len(y), bool))

@@ -89,7 +89,7 @@ class Trainer:
         sample = goal.take(self.trials.rows)
         if environments is not None and not goal.shortcuts:
             sample = Goal(sample.task.across(environments[self.trials.rows]))
-        allowed = _free_of_shortcuts([self._sets[name] for name in names], goal)
+        allowed = _free_of_shortcuts([self._sets[name] for name in names], goal, self._measured)
         options = set_combinations([self._sets[n] for n in allowed], self._measured, goal)
         search = partial(search_ridges, self.trials, sample, options)
         ridges = self._once(goal, (*options, sample.task.folds.tobytes()), search)
@@ -169,9 +169,14 @@ class Trainer:
         return encode(self._training.validation.rows, self._measured.sets)
 
 
-def _free_of_shortcuts(sets: Sequence[CandidateSet], goal: Goal) -> list[str]:
-    """A shortcut that was named, or that no row can test, is kept out of sight if a view can."""
-    for suspect in (*goal.unopposed, *(s for s in goal.balanced if s.nuisance.named)):
+def _free_of_shortcuts(
+    sets: Sequence[CandidateSet], goal: Goal, measured: Measurements
+) -> list[str]:
+    """A view is a must if it is exact, or if the shortcut was named or no row can test it."""
+    views = {name for each in goal.shortcuts for name in each.nuisance.absent_from}
+    sets = [each for each in sets if each.name in views or each.name not in measured.exact_remedies]
+    musts = (s for s in goal.balanced if s.nuisance.named or s.nuisance.source == "phrase")
+    for suspect in (*goal.unopposed, *musts):
         free = [each for each in sets if each.name in suspect.nuisance.absent_from]
         # With no class names to stand beside a mask, the whole image does.
         if not is_hedged(suspect) or any(each.sources for each in free):

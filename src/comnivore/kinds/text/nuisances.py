@@ -104,6 +104,7 @@ def _encoded(
         sets=tuple(sets),
         features=features,
         ordinary=through(views),
+        exact_remedies=through(masked),
         nuisances=(
             *as_nuisances(named, absent_from=through(masked)),
             *as_nuisances(tried, absent_from=through(masked[-len(views) :])),
