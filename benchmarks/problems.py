@@ -114,6 +114,14 @@ def scenes(data, split):
     return Problem(*(planted.in_folders(data / "scenes" / s, "label") for s in ("train", split)))
 
 
+def mislabelled_scenes(data):
+    """A tenth of the training labels are wrong, so the true class looks much like a shortcut."""
+    problem, rng = scenes(data, "test"), np.random.default_rng(0)
+    labels = problem.train.label
+    wrong = labels.mask(rng.random(len(labels)) < 0.12, rng.permutation(labels))
+    return replace(problem, train=problem.train.assign(label=wrong))
+
+
 def pasted(data, split):
     return Problem(*(planted.pasted_on_scenes(data, each) for each in ("train", split)))
 

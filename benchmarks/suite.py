@@ -36,6 +36,7 @@ SUITE = {
     "waterbirds": (WORST, _on_test(problems.waterbirds)),
     "celeba": (WORST, _on_test(problems.celeba)),
     "scenes": (ACCURACY, _on_test(problems.scenes)),
+    "mislabelled-scenes": (ACCURACY, problems.mislabelled_scenes),
     "pacs": (ACCURACY, lambda data: list(problems.pacs(data).values())),
     "mnist": (ACCURACY, _on_test(problems.plain_digits)),
     **{name: (WORST, partial(problems.listed_texts, name)) for name in ("bios", "toxic", "news")},

@@ -1,9 +1,12 @@
 """The default method's behaviour, on embeddings with a known subject and known shortcuts."""
 
+import re
+
 import numpy as np
 import pytest
 
 from comnivore import ComnivoreClassifier, ComnivoreRegressor
+from comnivore.errors import InputError
 
 WIDTH = 128
 MIXING = np.linalg.qr(np.random.default_rng(0).normal(size=(WIDTH, WIDTH)))[0]
@@ -100,7 +103,7 @@ def test_a_nuisance_that_equals_the_label_is_not_called_treated():
 
 def test_keep_overrules_a_suspicion_and_a_misspelling_is_pointed_out():
     X, y, _ = sample(0.95)
-    model = ComnivoreClassifier(keep=["Direction 1", "backgroud"]).fit(X, y)
+    model = ComnivoreClassifier(keep=["Group A", "backgroud"]).fit(X, y)
     assert outcomes(model) == ["kept"]
     assert worst_group(model) < 0.7
     assert "'backgroud'" in str(model.summary_)
@@ -154,3 +157,81 @@ def test_few_rows_a_class_still_give_a_model_that_fits_them(y):
     rows = 10 * rng.normal(size=(100, WIDTH))[y] + rng.normal(size=(len(y), WIDTH))
     X = rows.astype(np.float32)
     assert ComnivoreClassifier().fit(X, y).score(X, y) >= 0.9
+
+
+def test_mislabelled_rows_are_shown_and_never_treated_as_a_shortcut():
+    rng = np.random.default_rng(0)
+    truth = rng.integers(0, 2, 2000)
+    X, y = embed(rng, 8.0 * truth), truth ^ (rng.random(2000) < 0.1)
+    model = ComnivoreClassifier().fit(X, y)
+    assert model.score(X, truth) > 0.99
+    assert str(model.summary_).startswith("Possible shortcut, not treated: group A / group B.")
+    assert "may be mislabelled" in model.shortcuts_["reason"][0]
+
+
+def test_a_shortcut_beside_a_weak_signal_is_treated():
+    X, y, _ = sample(0.9, subject=1.0)
+    assert worst_group(ComnivoreClassifier().fit(X, y)) > 0.57
+    assert worst_group(ComnivoreClassifier("erm").fit(X, y)) < 0.15
+
+
+def test_the_headline_s_figure_is_of_the_rows_that_it_names():
+    X, y, place = sample(0.9, subject=1.5)
+    summary = ComnivoreClassifier().fit(X, y).summary_
+    said = re.search(r"labelled '(\d)'.* on (\d+)% of the (\d+) that go", summary.lines()[0])
+    label, percent, count = map(int, said.groups())
+    rows = (y == label) & (place != label)
+    right = summary.findings.ordinary_held_out[rows].argmax(axis=1) == label
+    assert (count, percent) == (rows.sum(), round(100 * right.mean()))
+
+
+def test_a_blurred_split_is_left_alone_until_the_headline_s_option_names_it():
+    def blurred(agreement, seed):
+        rng = np.random.default_rng(seed)
+        y = rng.integers(0, 2, 3000)
+        return embed(rng, 1.5 * y, 3.8 * (y == (rng.random(3000) < agreement))), y
+
+    first = ComnivoreClassifier().fit(*blurred(0.88, 0))
+    (name,) = re.findall(r"--avoid '(.+)'", first.summary_.lines()[0])
+    second = ComnivoreClassifier(avoid=name).fit(*blurred(0.88, 0))
+    assert second.score(*blurred(0, 1)) > first.score(*blurred(0, 1)) + 0.15
+    with pytest.raises(InputError, match="No hidden split called 'group Z'"):
+        ComnivoreClassifier(avoid="group Z").fit(*blurred(0.88, 0))
+
+
+def test_a_shortcut_of_many_values_is_treated():
+    def sites(agreement, seed):
+        rng = np.random.default_rng(seed)
+        y, other = rng.integers(4, size=(2, 4000))
+        site = np.where(rng.random(4000) < agreement, y, other)
+        return embed(rng, *(2.5 * np.eye(4)[y]).T, *(7 * np.eye(4)[site]).T), y
+
+    model, plain = (ComnivoreClassifier(method).fit(*sites(0.9, 0)) for method in ("auto", "erm"))
+    assert model.score(*sites(0, 1)) > 0.8 > 0.7 > plain.score(*sites(0, 1))
+
+
+def test_a_number_s_shortcut_is_found_with_no_hint():
+    def numbers(agreement, seed):
+        rng = np.random.default_rng(seed)
+        y = rng.normal(size=3000)
+        return embed(rng, y, 8.0 * ((y > 0) == (rng.random(3000) < agreement))), y
+
+    model, plain = (ComnivoreRegressor(method).fit(*numbers(0.93, 0)) for method in ("auto", "erm"))
+    assert outcomes(model) == ["treated"]
+    assert model.score(*numbers(0, 1)) > 0.3 > 0 > plain.score(*numbers(0, 1))
+
+
+@pytest.mark.parametrize("name", ["clinic", "x7"])
+def test_a_column_beside_the_inputs_is_examined_with_no_option(name):
+    X, y, place = sample(0.9, subject=1.5)
+    model = ComnivoreClassifier().fit({"embedding": X, name: place, "copy": y}, y)
+    assert str(model.summary_).startswith(f"Shortcut found: {name}.")
+    assert worst_group(model) > 0.68
+
+
+def test_the_verdict_does_not_hang_on_the_seed_or_the_order_of_rows():
+    X, y, _ = sample(0.9, rows=1200, subject=1.5)
+    for seed in range(3):
+        order = np.random.default_rng(seed).permutation(len(y))
+        model = ComnivoreClassifier(random_state=seed).fit(X[order], y[order])
+        assert model.summary_.lines()[0].startswith("Shortcut found: group A / group B.")

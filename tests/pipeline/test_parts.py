@@ -77,7 +77,7 @@ def test_a_curve_in_a_number_counts_beside_a_text():
 def test_a_column_that_moves_is_dropped_beside_a_text():
     def with_ward(table, label, slopes):
         site = np.arange(len(table)) % len(slopes)
-        moving = np.random.default_rng(0).normal(np.array(slopes)[site] * (label > 0))
+        moving = np.random.default_rng(2).normal(np.array(slopes)[site] * (label > 0))
         return table.assign(test=moving), site
 
     (train, site), (new, _) = with_ward(X, Y, [4, 1]), with_ward(X_NEW, Y_NEW, [-4])

@@ -6,7 +6,7 @@ from scipy.special import expit
 import comnivore
 from benchmarks.simulated_tables import Sites
 from benchmarks.table_shapes import SHAPES
-from comnivore import ComnivoreClassifier, ComnivoreRegressor
+from comnivore import CausalSelector, ComnivoreClassifier, ComnivoreRegressor
 from comnivore.errors import InputError
 
 TRAIN, TEST = Sites(rows=500).draw(0)
@@ -108,9 +108,27 @@ def test_causes_that_act_only_together_are_not_taken_for_noise():
     a, b = rng.normal(size=(2, 1000))
     label = a * b > 0
     table = pd.DataFrame({"a": a, "b": b, "moves": rng.normal((1 + 2 * site) * label)})
-    model = fit(table.assign(label=label, site=site))
-    assert outcomes(model) == {"moves": "treated"}
-    assert "trees" in chosen(model)
+    selector = CausalSelector().fit(table, label, environments=site)
+    assert selector.get_feature_names_out().tolist() == ["a", "b"]
+
+
+def sales(seed=0, areas=20, rows=300):
+    """A square metre costs more in some areas than in others, but never less than nothing."""
+    rng, site = np.random.default_rng(seed), np.repeat(np.arange(areas), rows)
+    size = rng.lognormal(0, 0.4, len(site))
+    rooms, age = rng.normal(3 * size), rng.normal(size=len(site))
+    price = rng.normal(rng.uniform(0.5, 5, areas)[site] * size + 0.3 * rooms - 0.5 * age, 2)
+    return pd.DataFrame({"size": size, "rooms": rooms, "age": age, "label": price, "site": site})
+
+
+def test_a_cause_whose_slope_moves_stays_and_is_listed_as_one_to_watch():
+    table = sales()
+    model, plain = (fit(table, ComnivoreRegressor(method)) for method in ("auto", "erm"))
+    assert model.shortcuts_.set_index("name")["concern"]["size"] == "watch"
+    assert str(model.summary_).startswith("No column dropped. Watch size")
+    assert accuracy(model, sales(1)) > accuracy(plain, sales(1)) - 0.01
+    selector = CausalSelector().fit(columns(table), table["label"], environments=table["site"])
+    assert "size" in selector.get_feature_names_out()
 
 
 def test_with_no_environments_nothing_is_dropped_and_it_says_why():
@@ -179,9 +197,10 @@ def test_a_leak_is_named_and_a_strong_feature_is_not(kind):
         "nearly": np.where(np.arange(1000) < 10, 1 - label, label),
     }.get(kind, np.exp(rng.normal(label, 0.02)))
     table = pd.DataFrame({"leak": leak, "strong": rng.normal(label, 0.4), "label": label})
-    said = notes(fit(table, ComnivoreRegressor() if kind == "regression" else None))
-    assert "'leak' alone predicts" in said
-    assert "'strong'" not in said
+    said = str(fit(table, ComnivoreRegressor() if kind == "regression" else None).summary_)
+    assert said.startswith("Possible leak: 'leak'.")
+    assert "--ignore leak" in said
+    assert "strong" not in said.splitlines()[0]
 
 
 def test_a_unit_s_rows_do_not_flatter_the_estimate():
@@ -192,7 +211,7 @@ def test_a_unit_s_rows_do_not_flatter_the_estimate():
     def estimate(table, **arguments):
         return fit(table, **arguments).summary_.findings.tried["overall"].max()
 
-    assert estimate(table) > 0.9
+    assert estimate(table) < 0.65  # near-copies need no unit
     assert estimate(table, units=patient) < 0.65
     assert estimate(table.iloc[8 * patient]) < 0.65  # exact copies need no unit
 

@@ -1,5 +1,6 @@
 """Fitting texts from end to end, on made-up reviews. All but the last test use TF-IDF alone."""
 
+import shlex
 import subprocess
 import sys
 from functools import cache
@@ -191,3 +192,37 @@ def test_a_sentence_encoder_masks_wordings_that_training_never_had():
     model = ComnivoreClassifier(avoid=WORDINGS[0]).fit(texts, y)
     new = [texts[0], f"{texts[0]} I got this at my local library."]
     np.testing.assert_allclose(*model.predict_proba(new), atol=1e-6)
+
+
+def biographies(agreement, seed, rows=800):
+    """The trade shows faintly in the words, and the pronoun mostly goes with it."""
+    rng = np.random.default_rng(seed)
+    y = rng.integers(2, size=rows)
+    female = y == (rng.random(rows) < agreement)
+    words = [f"skill{letter}" for letter in "abcdefghijklmnopqrst"]
+    chances = np.array([[1.35] * 10 + [0.65] * 10, [0.65] * 10 + [1.35] * 10]) / 20
+    texts = [
+        f"{'She' if she else 'He'} knows {' '.join(rng.choice(words, 5, p=chances[trade]))}."
+        for trade, she in zip(y, female, strict=True)
+    ]
+    return texts, y
+
+
+def test_a_pronoun_is_treated_and_the_headline_s_option_undoes_that():
+    train, against = biographies(0.9, 0), biographies(0, 1)
+    model = ComnivoreClassifier(encoder="tfidf").fit(*train)
+    options = shlex.split(model.summary_.lines()[0].partition("To undo that, add ")[2][:-1])
+    kept = ComnivoreClassifier(encoder="tfidf", keep=options[1::2]).fit(*train)
+    assert model.score(*against) > 0.7 > 0.4 > kept.score(*against)
+
+
+def test_identity_terms_are_raised_though_few_texts_have_them():
+    rng = np.random.default_rng(0)
+    texts, y = biographies(0.5, 0, rows=3000)
+    mentions = rng.random(3000) < np.where(y, 0.2, 0.015)
+    texts = [
+        f"{text} {rng.choice(['gay', 'lesbian', 'queer'])}" if each else text
+        for text, each in zip(texts, mentions, strict=True)
+    ]
+    model = ComnivoreClassifier(encoder="tfidf").fit(texts, y)
+    assert "identity terms" in model.summary_.lines()[0]

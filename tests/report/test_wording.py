@@ -8,14 +8,15 @@ from comnivore.training.findings import Findings
 
 def test_the_lines_say_what_was_found_what_was_done_and_the_effect(fit, summary_of):
     assert summary_of(*fit(), notes=("A column leaks the label.",)).lines() == [
-        "Shortcut found: background. The model was trained not to rely on it.",
+        "Shortcut found: background. The model was trained not to rely on it. "
+        "To undo that, add --keep background.",
         "  background (ocean): goes very strongly with the label. "
         "Rows that go against background were given more weight.",
         "",
         "Estimated accuracy on held-out rows (95% intervals, groups inferred):",
         "                this model             ordinary training",
-        "  worst group   100% (72.2% to 100%)   0.0% (0.0% to 33.4%)",
-        "  overall       100% (99.0% to 100%)   95.0% (92.4% to 96.7%)",
+        "  worst group   100% (72.2% to 100%)   0.0% (0.0% to 36.6%)",
+        "  overall       100% (99.0% to 100%)   95.0% (92.2% to 96.8%)",
         "",
         "Note: A column leaks the label.",
     ]

@@ -20,7 +20,7 @@ class CausalSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     """Drop the columns whose relation to the label moves between environments.
 
     It is stricter than `ComnivoreClassifier`, which drops only effects of the label. A column that
-    keeps its direction stays if it behaves as a cause, or does so in ten or more environments.
+    keeps its direction in ten or more environments stays.
     Those that stand in for a nuisance, or only number the rows, go too. With neither
     environments nor a nuisance there is nothing to compare, and all others stay.
 

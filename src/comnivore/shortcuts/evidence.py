@@ -15,10 +15,8 @@ from comnivore.end_models.trials import Design, Remedy, RidgeTrials
 from comnivore.shortcuts.groups import balancing_weights
 from comnivore.shortcuts.suspects import Suspect
 
-STANDARD_ERRORS = 2.0
-"""A difference counts only this far beyond chance."""
-LEAST_GAP = 0.1
-"""And only if it is this large: in accuracy, or in area under the curve."""
+# A difference in accuracy, or in area under the curve, must be beyond chance and this large.
+_STANDARD_ERRORS, _LEAST_GAP = 2.0, 0.1
 _LEAST_LEANING = 0.04
 _RIDGE = 2.0
 
@@ -57,37 +55,44 @@ class Evidence:
         against = suspect.comparison(self._y)[1]
         return bool(against.any() and against @ self.correct < 1 / len(self._task.classes))
 
-    def shows_label_without(self, suspect: Suspect, found: Sequence[Suspect]) -> bool:
-        """Whether a corrected model tells rows against it from the others on their side.
+    def signal_without(self, suspect: Suspect, found: Sequence[Suspect]) -> float:
+        """From 0 to 1, how well rows against it can be told from the others on their side.
 
-        Where none can, the split is the label itself, and those rows may be mislabelled.
+        At 0 the split is the label itself, and those rows may be mislabelled.
         """
-        scores = self._without([*found, suspect], self._sets_of(suspect))
-        along, against = suspect.comparison(self._y)
-        before, after = (
-            float((along - against) @ each) for each in (self.correct, self._correct(scores))
-        )
-        ranks = pd.Series(_ranks_on_own_side(scores, suspect, self._y))
-        classes = ranks.groupby([self._y, self._task.units]).mean().dropna().groupby(level=0)
-        say = suspect.say(sizes := classes.size().to_numpy())
-        # A rank that is pure chance is uniform, with a variance of a twelfth.
-        least = max(LEAST_GAP, STANDARD_ERRORS * np.sqrt(say**2 @ (1 / 12 / sizes)))
-        return bool(say @ classes.mean() - 0.5 > least and after < max(before / 2, LEAST_GAP))
+        options = {self._sets_of(suspect), self._view_of(suspect)} - {()}
+        return max(self._signal(suspect, self._without([*found, suspect], s)) for s in options)
 
     def view_stands_alone(self, suspect: Suspect) -> bool:
         """Whether the sets that lack it tell the label, and as well where it is misread.
 
         Were it part of what the label means, the rows that it gets wrong would be hard for all.
         """
-        view = tuple(
-            name for name in self._sets_of(suspect) if name in suspect.nuisance.absent_from
-        )
-        if not view:
+        if not (view := self._view_of(suspect)):
             return False
         correct, weights = self._correct(self._without([], view)), balancing_weights(self._task)
         halfway = (np.mean(weights * self.correct) + 1 / len(self._task.classes)) / 2
         is_harder = _is_worse(correct, *suspect.comparison(self._y))
         return bool(np.mean(weights * correct) > halfway and not is_harder)
+
+    def _signal(self, suspect: Suspect, scores: Floats) -> float:
+        """Twice the area under the curve less 1, if beyond chance and if the gap closes by half."""
+        along, against = suspect.comparison(self._y)
+        before, after = (
+            float((along - against) @ c) for c in (self.correct, self._correct(scores))
+        )
+        ranks = pd.Series(_ranks_on_own_side(scores, suspect, self._y))
+        classes = ranks.groupby([self._y, self._task.units]).mean().dropna().groupby(level=0)
+        say = suspect.say(sizes := classes.size().to_numpy())
+        # A rank that is pure chance is uniform, with a variance of a twelfth.
+        least = max(_LEAST_GAP, _STANDARD_ERRORS * np.sqrt(say**2 @ (1 / 12 / sizes)))
+        lead = float(say @ classes.mean()) - 0.5
+        return 2 * lead if lead > least and after < max(before / 2, _LEAST_GAP) else 0.0
+
+    def _view_of(self, suspect: Suspect) -> tuple[str, ...]:
+        return tuple(
+            name for name in self._sets_of(suspect) if name in suspect.nuisance.absent_from
+        )
 
     def _sets_of(self, suspect: Suspect) -> tuple[str, ...]:
         """Another part could stand in for any true cause, and make it look like a shortcut."""
@@ -133,7 +138,7 @@ def _ranks_on_own_side(scores: Floats, suspect: Suspect, y: Ints) -> Floats:
 
 def _is_worse(correct: Bools, along: Floats, against: Floats) -> bool:
     error = float(np.sqrt((along**2 + against**2) @ ~correct))
-    return bool(float((along - against) @ correct) > max(LEAST_GAP, STANDARD_ERRORS * error))
+    return bool(float((along - against) @ correct) > max(_LEAST_GAP, _STANDARD_ERRORS * error))
 
 
 def follows_class_names(suspect: Suspect, name_scores: Floats, y: Ints) -> bool:

@@ -23,6 +23,8 @@ AGAINST: Vote = "class names"
 
 _GIVES_LABEL_AWAY = 0.7
 _OVERLAP = 0.15
+# True causes often go with the label less strongly than this, and are hard to do without.
+_STRONG, _EASY_WITHOUT = 0.55, 0.8
 
 
 @dataclass(frozen=True)
@@ -73,8 +75,9 @@ def judge_suspects(
             decisions[place] = Decision(suspect, "kept")
         elif not _repeats(suspect, earlier, y):
             found = [each.suspect for each in earlier if each.acted_on]
-            votes = _votes(suspect, evidence, y, names, sites)
-            ground = _ground(suspect, evidence, found, votes, y)
+            signal = evidence.signal_without(suspect, found) if suspect.is_opposed else 0.0
+            votes = _votes(suspect, evidence, signal, y, names, sites)
+            ground = _ground(suspect, evidence, found, signal, votes, y)
             fails, crosses = evidence.fails_against(suspect), suspect.crosses_classes(y)
             decisions[place] = Decision(suspect, ground, votes, fails, crosses)
     return [
@@ -85,7 +88,12 @@ def judge_suspects(
 
 
 def _ground(
-    suspect: Suspect, evidence: Evidence, found: Sequence[Suspect], votes: Sequence[Vote], y: Ints
+    suspect: Suspect,
+    evidence: Evidence,
+    found: Sequence[Suspect],
+    signal: float,
+    votes: Sequence[Vote],
+    y: Ints,
 ) -> Ground:
     """The rule."""
     nuisance = suspect.nuisance
@@ -106,21 +114,29 @@ def _ground(
         return "not relied on"
     if not suspect.is_opposed:
         return "blurred"
-    if not evidence.shows_label_without(suspect, found):
+    if not signal:
         return "label"
     return "voted" if are_in_favour(votes) else "outvoted"
 
 
 def _votes(
-    suspect: Suspect, evidence: Evidence, y: Ints, names: Floats | None, sites: Ints | None
+    suspect: Suspect,
+    evidence: Evidence,
+    signal: float,
+    y: Ints,
+    names: Floats | None,
+    sites: Ints | None,
 ) -> tuple[Vote, ...]:
     nuisance = suspect.nuisance
     # Any column that goes with the label crosses the classes, a true cause's too.
     crosses = nuisance.source != "other column" and suspect.crosses_classes(y)
+    is_suspicious = suspect.strength(y) > _STRONG or signal > _EASY_WITHOUT
     cast: dict[Vote, bool] = {
         "usual suspect": nuisance.usual,
-        "held-out rows": suspect.has_wide_gap and (crosses or evidence.is_misled(suspect)),
-        "environments": sites is not None and suspect.moves(y, sites),
+        "held-out rows": suspect.has_wide_gap
+        and is_suspicious
+        and (crosses or evidence.is_misled(suspect)),
+        "environments": is_suspicious and sites is not None and suspect.moves(y, sites),
         AGAINST: nuisance.describes_label
         or (names is not None and follows_class_names(suspect, names, y)),
     }

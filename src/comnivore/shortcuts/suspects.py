@@ -21,6 +21,7 @@ _RARE_LIFT = 0.8
 # Past this many rows against the nuisance, a class's say in a comparison grows no further.
 _FULL_SAY = 30
 _FEWEST_ROWS = 10
+_CHANCE = 1e-3
 _REST = "the rest"
 # A split was fitted to have rows on the far side, so they must lie deeper than a guess's.
 _GUESS_DEPTH, _SPLIT_DEPTH = 0.5, 0.7
@@ -165,7 +166,11 @@ class Suspect:
         every = np.hstack([self.values, *(each.values for each in beside)])
         values, within = without_group_means(every, y), without_group_means(scores, y)
         own = np.s_[: self.values.shape[1]]
-        through = (every - values)[:, own] @ np.linalg.lstsq(values, within)[0][own]
+        slopes = np.linalg.lstsq(values, within)[0][own]
+        explained = len(y) * ((values[:, own] @ slopes) ** 2).sum() / ((within**2).sum() + 1e-12)
+        if chi2.sf(explained, max(len(slopes), 1)) > _CHANCE:
+            return 0.0
+        through = (every - values)[:, own] @ slopes
         gaps = scores - within - scores.mean(axis=0)
         return float((through * gaps).sum() / max((gaps**2).sum(), 1e-12))
 
@@ -183,7 +188,7 @@ class Suspect:
         statistic, freedom = (excess**2 / variance).sum(), len(excess) - len(np.unique(y))
         # Beyond chance, and by a standard deviation of a quarter in the log odds.
         material = (statistic - freedom) / variance.sum() > 0.25**2
-        return bool(freedom > 0 and material and chi2.sf(statistic, freedom) < 1e-3)
+        return bool(freedom > 0 and material and chi2.sf(statistic, freedom) < _CHANCE)
 
 
 def _is_clear(separation: float, depth: float, least_depth: float) -> bool:

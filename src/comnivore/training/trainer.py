@@ -178,8 +178,10 @@ def _free_of_shortcuts(
     musts = (s for s in goal.balanced if s.nuisance.named or s.nuisance.source == "phrase")
     for suspect in (*goal.unopposed, *musts):
         free = [each for each in sets if each.name in suspect.nuisance.absent_from]
-        # With no class names to stand beside a mask, the whole image does.
-        if not is_hedged(suspect) or any(each.sources for each in free):
+        # With no class names to stand beside a mask, the whole image does. But that can be
+        # corrected only if some rows have a background that looks like another class's.
+        can_hedge = is_hedged(suspect) and suspect.has_rows_against
+        if not can_hedge or any(each.sources for each in free):
             sets = free or sets
     return [each.name for each in sets]
 

@@ -33,7 +33,7 @@ class Movement:
     is_effect: bool = False
     """The column behaves as an effect of the label: nothing else ties it to the other columns."""
     holds_direction: bool = False
-    """It goes the same way with the label, as a cause or in very many environments."""
+    """It goes the same way with the label, in nearly all of many environments."""
 
 
 def find_movements(sample: Sample, ties: list[Tie]) -> dict[int, Movement]:
@@ -47,7 +47,7 @@ def find_movements(sample: Sample, ties: list[Tie]) -> dict[int, Movement]:
         effects = roles.plain_effects(moving)
         for i in np.flatnonzero(moving):
             column = ties[i].column
-            how = effects[i], _holds_direction(sample, ties[i], roles.causes[i])
+            how = effects[i], _holds_direction(sample, ties[i])
             is_slope = column in slopes
             size = (slopes | offsets)[column]
             found[column] = Movement("slope" if is_slope else "offset", size, *map(bool, how))
@@ -55,14 +55,12 @@ def find_movements(sample: Sample, ties: list[Tie]) -> dict[int, Movement]:
     return found | {column: Movement("categories", size) for column, size in local.items()}
 
 
-def _holds_direction(sample: Sample, tie: Tie, is_cause: bool) -> bool:
+def _holds_direction(sample: Sample, tie: Tie) -> bool:
     if (fit := fit_as_effect(sample, tie, [])) is None:
         return False
     slopes = fit.slope.values * np.sign(np.median(fit.slope.values))
     reversed_ = slopes < -_STANDARD_ERRORS * np.sqrt(fit.slope.variances)
-    return bool(reversed_.mean() < 1 / MANY_ENVIRONMENTS) and (
-        is_cause or len(slopes) >= MANY_ENVIRONMENTS
-    )
+    return len(slopes) >= MANY_ENVIRONMENTS and bool(reversed_.mean() < 1 / MANY_ENVIRONMENTS)
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from comnivore.voters.invariance.ties import Tie, scores_of
 
 _PARTNERS = 30
 _Z = 3.5
+_FURTHEST = 4
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,8 @@ class Roles:
 def find_roles(sample: Sample, ties: list[Tie]) -> Roles:
     """Compare each pair's correlation with what is left of it once the label is given."""
     centre, rows = sample.environments.centre, len(sample)
-    scores = centre(scores_of(ties, rows))
+    # One wild row would link any two columns.
+    scores = centre(scores_of(ties, rows).clip(-_FURTHEST, _FURTHEST))
     scores /= np.maximum(scores.std(axis=0), 1e-9)
     rest = residuals(centre(sample.label_basis), scores)
     for own, tie in zip(rest.T, ties, strict=True):
