@@ -211,7 +211,7 @@ def biographies(agreement, seed, rows=800):
 def test_a_pronoun_is_treated_and_the_headline_s_option_undoes_that():
     train, against = biographies(0.9, 0), biographies(0, 1)
     model = ComnivoreClassifier(encoder="tfidf").fit(*train)
-    options = shlex.split(model.summary_.lines()[0].partition("To undo that, add ")[2][:-1])
+    options = shlex.split(model.summary_.lines()[0].split("`")[1])
     kept = ComnivoreClassifier(encoder="tfidf", keep=options[1::2]).fit(*train)
     assert model.score(*against) > 0.7 > 0.4 > kept.score(*against)
 

@@ -9,7 +9,7 @@ from comnivore.training.findings import Findings
 def test_the_lines_say_what_was_found_what_was_done_and_the_effect(fit, summary_of):
     assert summary_of(*fit(), notes=("A column leaks the label.",)).lines() == [
         "Shortcut found: background. The model was trained not to rely on it. "
-        "To undo that, add --keep background.",
+        "To undo that, add `--keep background`.",
         "  background (ocean): goes very strongly with the label. "
         "Rows that go against background were given more weight.",
         "",

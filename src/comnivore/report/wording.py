@@ -182,8 +182,8 @@ def _other_choice(shortcuts: list[Shortcut]) -> str:
 
 
 def _option(option: str, names: Sequence[str]) -> str:
-    """As it is typed in a shell."""
-    return " ".join(f"--{option} {shlex.quote(name)}" for name in names)
+    """As it is typed in a shell, and set off from the full stop after it."""
+    return "`" + " ".join(f"--{option} {shlex.quote(name)}" for name in names) + "`"
 
 
 def _sentences(*sentences: str) -> str:
