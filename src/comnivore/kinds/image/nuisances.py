@@ -148,13 +148,13 @@ def _with_class_names(
     settings: Settings,
     training: TrainingSet,
 ) -> Measurements:
-    """The names vote on suspects and, unless the user chose the views, are a candidate set."""
+    """The names vote on suspects and, unless the user chose others, are a candidate set."""
     if not (names := telling_names(training.classes)):
         return measured
     vectors = embed_words(names, read.encoder.name)
     encoder = ClassNames(vectors - vectors.mean(axis=0))
     measured = replace(measured, name_scores=(scores := encoder.encode(embeddings),))
-    if settings.views:
+    if settings.views or not word_reader(settings):
         return measured
     own = CandidateSet(f"{encoder.name} ({read.encoder.name})", (), encoder, None, (read,))
     # They see the background, but were never taught that it goes with the label.

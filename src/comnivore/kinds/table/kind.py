@@ -32,6 +32,7 @@ from comnivore.features.columns import (
 from comnivore.kinds.kind import Kind
 from comnivore.settings import Settings
 from comnivore.shortcuts.measurements import Measurements
+from comnivore.shortcuts.nuisance import names_a_split
 from comnivore.storage.records import Record
 
 
@@ -103,7 +104,7 @@ class TableKind(Kind):
         (part,) = parts
         _require_something_to_store(part.cells, training)
         if len(training.rows.parts) == 1:
-            require_columns(part.cells, [k for k in settings.keep if "direction" not in k.lower()])
+            require_columns(part.cells, [k for k in settings.keep if not names_a_split(k)])
         return measure_columns(part.name, part.cells, settings, training)
 
     def options_used(self, settings: Settings) -> set[str]:

@@ -29,6 +29,7 @@ from comnivore.kinds.text.prose import likeness_to_texts
 from comnivore.kinds.text.sentences import SentenceEncoder
 from comnivore.kinds.text.style import LENGTH, STYLE
 from comnivore.kinds.text.tfidf import TFIDF, TfIdf
+from comnivore.kinds.text.word_lists import WORD_LISTS
 from comnivore.settings import Settings
 from comnivore.shortcuts.measurements import Measurements
 from comnivore.storage.records import Record
@@ -39,7 +40,7 @@ _FEW_UNITS = 50
 
 class TextKind(Kind):
     name, noun, shown_as = "text", "texts", "passage"
-    takes_encoders, named_nuisances = True, (LENGTH, STYLE)
+    takes_encoders, named_nuisances = True, (LENGTH, STYLE, *WORD_LISTS)
     records = (
         pinned_record("text model", SentenceEncoder),
         Record("text preprocessing", TextPreprocessing, "most_tokens", "pooling"),
@@ -113,7 +114,7 @@ class TextKind(Kind):
     def options_used(self, settings: Settings) -> set[str]:
         named = [each for each in settings.encoders if each != TFIDF and not callable(each)]
         used = {"precision"} if named or not settings.encoders else set()
-        return used if settings.method == "auto" else used | {"nodes"}
+        return used | {"nodes", "voters"}
 
 
 def _text(item: Any, row: int) -> str:
