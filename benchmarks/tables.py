@@ -6,6 +6,7 @@ python -m benchmarks.tables DATA_FOLDER [--only PART]...
 import argparse
 import time
 from pathlib import Path
+from unittest.mock import patch
 
 import lightgbm
 import numpy as np
@@ -21,6 +22,8 @@ from benchmarks.output import print_table
 from benchmarks.simulated_tables import Sites
 from benchmarks.table_shapes import SHAPES
 from comnivore import CausalSelector, ComnivoreClassifier, ComnivoreRegressor
+from comnivore.estimators import selector
+from comnivore.kinds.table.selection import select_columns
 
 SEEDS = range(10)
 HARD = {
@@ -149,8 +152,8 @@ def choices(name, sites):
     for seed in SEEDS:
         train, _ = sites.draw(1000 + seed)
         X = train.drop(columns=["label", "site"])
-        selector = CausalSelector(task="classify" if sites.classes else "regress")
-        gone += [*X.columns[~selector.fit(X, train["label"], train["site"]).get_support()]]
+        chooser = CausalSelector(task="classify" if sites.classes else "regress")
+        gone += [*X.columns[~chooser.fit(X, train["label"], train["site"]).get_support()]]
         all_columns += [*X.columns]
 
     def count(*parts):
@@ -167,7 +170,16 @@ def print_choices():
     shown.loc[f"all {len(rows)}"] = rows.sum()
     header = ["shape", "unstable columns dropped", "causes and stable effects dropped"]
     cells = [(name, f"{a} of {b}", f"{c} of {d}") for name, a, b, c, d in shown.itertuples()]
-    print_table(pd.DataFrame(cells, columns=header), "Other shapes")
+    print_table(pd.DataFrame(cells, columns=header), "Other shapes: CausalSelector")
+    with patch.object(selector, "select_columns", lambda *given, strict: select_columns(*given)):
+        _, *counts = zip(
+            *(choices(*case) for case in (HARD | SHAPES | WOBBLE).items()), strict=True
+        )
+    print(
+        "The default drops {} of {} unstable columns, and {} of {} others.".format(
+            *map(sum, counts)
+        )
+    )
 
 
 def speed(name, sites):
