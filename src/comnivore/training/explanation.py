@@ -131,6 +131,6 @@ def _why_chosen(training: TrainingSet, chosen: Selection) -> str:
     reason = f"It had the least squared error on held-out {rows}, {aim}."
     if goal.unopposed and not any(design.sees(s.nuisance.absent_from) for s in goal.unopposed):
         reason += " Only models that cannot see the likely shortcut took part."
-    if not several and (count := len(closest_settings(chosen.ridges).ridges)) > 1:
-        reason += f" The model is the mean of its {count} best settings."
+    if not several and len(closest_settings(chosen.ridges)[0].ridges) > 1:
+        reason += " The model is the mean of its best few settings."
     return reason

@@ -17,7 +17,8 @@ _RIDGES = (0.03, 0.3, 3.0)
 # For noisy labels: each is tried if the one before it did best.
 _HEAVY_RIDGES = (10.0, 30.0, 100.0)
 _FIRST_RIDGE = 0.3
-_AVERAGED = 3
+AVERAGED = 3
+_CLOSE_RIDGE, _CLOSE_DESIGN = 1.1, 1.2
 # A kernel costs more to fit and to run, so it must win by more than noise.
 _KERNEL_HANDICAP = 1.02
 # Inferred groups miss some of what a model that sees a shortcut makes of it.
@@ -37,11 +38,18 @@ def is_hedged(unopposed: Suspect) -> bool:
     return unopposed.nuisance.source == "view" and not unopposed.nuisance.named
 
 
-def closest_settings(ranking: Ranking[Trial]) -> RidgeSettings:
-    """The best few settings of the best design. Their mean is steadier than any one."""
-    least, design = ranking.ranked[0][0], ranking.best.design
-    close = [t for loss, t in ranking.ranked if t.design == design and loss <= 1.1 * least]
-    return RidgeSettings(design, tuple(sorted(t.ridge for t in close[:_AVERAGED])))
+def closest_settings(ranking: Ranking[Trial], most_designs: int = 1) -> list[RidgeSettings]:
+    """The best few ridges of each of the best designs. Their mean is steadier than any one."""
+    designs = dict.fromkeys(trial.design for trial in _within(ranking.ranked, _CLOSE_DESIGN))
+    settings = []
+    for design in list(designs)[:most_designs]:
+        close = _within([each for each in ranking.ranked if each[1].design == design], _CLOSE_RIDGE)
+        settings.append(RidgeSettings(design, tuple(sorted(t.ridge for t in close[:AVERAGED]))))
+    return settings
+
+
+def _within(ranked: Sequence[tuple[float, Trial]], factor: float) -> list[Trial]:
+    return [trial for loss, trial in ranked if loss <= factor * ranked[0][0]]
 
 
 def set_combinations(

@@ -24,6 +24,7 @@ from comnivore.shortcuts.measurements import Measurements
 from comnivore.training.goal import Goal
 from comnivore.training.refit import refit
 from comnivore.training.ridge_search import (
+    AVERAGED,
     RidgeSettings,
     closest_settings,
     is_hedged,
@@ -94,8 +95,11 @@ class Trainer:
         search = partial(search_ridges, self.trials, sample, options)
         ridges = self._once(goal, (*options, sample.task.folds.tobytes()), search)
         ridges = self._with_validation(ridges, sample)
-        settings = closest_settings(ridges)
-        ridge = self._once(goal, settings, partial(self._ridge, settings, goal))
+        # A few rare rows cannot tell close designs apart. With many rows, more fits cost too much.
+        is_unsure = bool(goal.balanced) and len(sample.task) == len(goal.task)
+        close = closest_settings(ridges, AVERAGED if is_unsure else 1)
+        fits = [self._once(goal, each, partial(self._ridge, each, goal)) for each in close]
+        ridge = _mean(goal, *fits) if fits[1:] else fits[0]
         models = [ridge]
         for name in allowed:
             exposed = any(name not in each.nuisance.absent_from for each in goal.unopposed)
@@ -107,7 +111,7 @@ class Trainer:
                 and not exposed
             ):
                 trees = self._once(goal, name, partial(self._trees, name, goal))
-                models += [_mean(goal, trees), _mean(goal, trees, ridge)]
+                models += [_mean(goal, trees), _mean(goal, trees, *fits)]
         scored = [(self._loss(goal, each) if len(models) > 1 else 0, each) for each in models]
         return Selection(goal, Ranking.of(scored), ridges, self.trials, sample)
 
@@ -195,7 +199,7 @@ def _mean(goal: Goal, *members: Trained) -> Trained:
 
     def model() -> Model:
         models = [each.model() for each in members]
-        sets = tuple(each for model in models for each in model.sets)
+        sets = tuple({each.name: each for model in models for each in model.sets}.values())
         return Model(sets, tuple(model.end_models[0] for model in models), calibration)
 
     names = tuple(dict.fromkeys(name for each in members for name in each.design.sets))
