@@ -1,6 +1,6 @@
 """The default method with one source or remedy taken out, or with one constant changed.
 
-python -m benchmarks.ablation DATA_FOLDER [sources | constants]
+python -m benchmarks.ablation DATA_FOLDER [sources | constants] [--problem NAME]... [--only WORDS]
 """
 
 import argparse
@@ -108,10 +108,14 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", type=Path)
     parser.add_argument("part", nargs="?", choices=["sources", "constants"], default="sources")
+    parser.add_argument("--problem", action="append")
+    parser.add_argument("--only", default="", help="words that a variant's name must have")
     arguments = parser.parse_args()
-    problems = {name: SUITE[name][1](arguments.data) for name in PROBLEMS}
+    problems = {name: SUITE[name][1](arguments.data) for name in arguments.problem or PROBLEMS}
     usual, rows = figures(problems), []
     for name, patches in (SOURCES if arguments.part == "sources" else CONSTANTS).items():
+        if arguments.only not in name:
+            continue
         change = figures(problems, patches) - usual
         moved = ", ".join(f"{n} {each:+.1f}" for n, each in change.items() if abs(each) >= 1)
         rows.append(
