@@ -32,8 +32,8 @@ DATA = {
         ("texts", {"knowledge": Knowledge()}, {}, "knowledge has no effect on texts"),
         ("images", {"knowledge": "wikipedia"}, {}, "knowledge has no effect on images"),
         ("texts", {"captioner": "blip"}, {}, "captioner"),
-        ("texts", {"voters": "pc"}, {}, "voters"),
-        ("texts", {"nodes": "pca"}, {}, "nodes"),
+        ("texts", {"method": "erm", "voters": "pc"}, {}, "voters"),
+        ("texts", {"method": "erm", "nodes": "pca"}, {}, "nodes"),
         ("images", {"precision": "fp32"}, {}, "precision"),
         (
             "texts",

@@ -207,7 +207,7 @@ def test_a_shortcut_of_many_values_is_treated():
         return embed(rng, *(2.5 * np.eye(4)[y]).T, *(7 * np.eye(4)[site]).T), y
 
     model, plain = (ComnivoreClassifier(method).fit(*sites(0.9, 0)) for method in ("auto", "erm"))
-    assert model.score(*sites(0, 1)) > 0.8 > 0.7 > plain.score(*sites(0, 1))
+    assert model.score(*sites(0, 1)) > 0.85 > 0.7 > plain.score(*sites(0, 1))
 
 
 def test_a_number_s_shortcut_is_found_with_no_hint():

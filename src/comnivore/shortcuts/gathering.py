@@ -31,10 +31,9 @@ from comnivore.shortcuts.measurements import Measurements, Searched
 from comnivore.shortcuts.nuisance import Nuisance, names_a_split, usual_spelling
 from comnivore.shortcuts.search_space import search_space
 from comnivore.shortcuts.splits import find_splits
-from comnivore.shortcuts.suspects import Suspect
+from comnivore.shortcuts.suspects import SAME_ROWS, Suspect
 
 _LEAST_STRENGTH = 0.15
-_SAME_ROWS = 0.5
 _FAR_SHARPER = 1.3
 
 
@@ -110,7 +109,7 @@ def _fused(measured: Sequence[Suspect], splits: Sequence[Suspect], task: Task) -
 
 def _are_one(split: Suspect, other: Suspect, task: Task) -> bool:
     overlaps = split.overlap(other, task.y), other.overlap(split, task.y)
-    return (other.is_opposed or other.nuisance.named) and min(overlaps) > _SAME_ROWS
+    return (other.is_opposed or other.nuisance.named) and min(overlaps) > SAME_ROWS
 
 
 def _matters(suspect: Suspect, task: Task) -> bool:

@@ -14,7 +14,7 @@ from comnivore.errors import InputError
 from comnivore.features.statistics import explained_variance
 from comnivore.shortcuts.evidence import Evidence, follows_class_names
 from comnivore.shortcuts.nuisance import Nuisance
-from comnivore.shortcuts.suspects import Suspect
+from comnivore.shortcuts.suspects import SAME_ROWS, Suspect
 
 _Acted = Literal["named", "voted", "unopposed"]
 Ground = Literal[_Acted, "blurred", "label", "outvoted", "not relied on", "untested", "kept"]
@@ -96,27 +96,34 @@ def _ground(
     y: Ints,
 ) -> Ground:
     """The rule."""
-    nuisance = suspect.nuisance
-    if not suspect.is_opposed and suspect.strength(y) >= _GIVES_LABEL_AWAY:
-        # No row can test it, so only a view that lacks it can help, or the user's word.
-        if nuisance.named:
-            varies = (explained_variance(suspect.values, y) < 0.9999).any()
-            if suspect.has_rows_against:
-                return "named"
-            return "unopposed" if varies or nuisance.absent_from else "untested"
+    gives_label_away = suspect.strength(y) >= _GIVES_LABEL_AWAY
+    if suspect.nuisance.named:
+        return (
+            _untestable(suspect, y)
+            if gives_label_away and not suspect.has_rows_against
+            else "named"
+        )
+    if gives_label_away and not suspect.is_opposed:
+        # No row can test it, so only a view that lacks it can help.
         if evidence.view_stands_alone(suspect):
             return "unopposed"
         if not suspect.has_rows_against:
             return "untested"
-    if nuisance.named:
-        return "named"
     if not evidence.leans_on(suspect, found):
         return "not relied on"
     if not suspect.is_opposed:
         return "blurred"
     if not signal:
         return "label"
+    if signal < _EASY_WITHOUT and not evidence.fails_against(suspect):
+        return "not relied on"  # A leaning that does no harm is worth no great cost.
     return "voted" if are_in_favour(votes) else "outvoted"
+
+
+def _untestable(named: Suspect, y: Ints) -> Ground:
+    """With no view to remove it, and no spread within a class to correct for, it is the label."""
+    varies = (explained_variance(named.values, y) < 0.9999).any()
+    return "unopposed" if varies or named.nuisance.absent_from else "untested"
 
 
 def _votes(
@@ -162,10 +169,11 @@ def _is_settled(decision: Decision) -> bool:
 
 
 def _repeats(suspect: Suspect, decisions: Sequence[Decision], y: Ints) -> bool:
-    others = (each.suspect for each in decisions if _is_settled(each))
-    return not suspect.nuisance.named and any(
-        suspect.overlap(other, y) > _OVERLAP for other in others
-    )
+    # Among many classes, a row that leaves one value of a shortcut goes against another too.
+    is_one_value = y.max() > 1 and suspect.nuisance.source == "split" and suspect.is_opposed
+    least = SAME_ROWS if is_one_value else _OVERLAP
+    overlaps = (suspect.overlap(each.suspect, y) for each in decisions if _is_settled(each))
+    return not suspect.nuisance.named and any(each > least for each in overlaps)
 
 
 def _is_kept(nuisance: Nuisance, keep: Sequence[str]) -> bool:

@@ -16,6 +16,8 @@ from comnivore.shortcuts.nuisance import Nuisance
 from comnivore.shortcuts.sides import components, guess_sides
 from comnivore.shortcuts.splits import Split
 
+SAME_ROWS = 0.5
+"""Two suspects whose `overlap` is greater are one thing."""
 # A class goes against a side that it takes this much less often than the average class does.
 _RARE_LIFT = 0.8
 # Past this many rows against the nuisance, a class's say in a comparison grows no further.

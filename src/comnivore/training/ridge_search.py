@@ -70,7 +70,7 @@ def set_combinations(
             tuple(s.name for s in sets if s.name not in dense or s.parts not in of_sparse),
         ]
     usable = [each for each in others if each and set(each) <= set(names)]
-    alone = [(each.name,) for each in sets if not each.sources]
+    alone = [(s.name,) for s in sets if not s.sources and measured.features[s.name].shape[1]]
     return list(dict.fromkeys([names, *alone, *usable]))
 
 
