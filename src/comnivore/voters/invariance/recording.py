@@ -9,8 +9,7 @@ from comnivore.voters.invariance.sample import Sample, residuals
 _ALPHA = 1e-4
 _LEAST_GAP_SPREAD = 0.08
 _FEWEST_KNOWN = 50
-# A correlation with the label; the same makes a column a marker of environments.
-_LEAST_BORROWED = 0.1
+_LEAST_BORROWED = 0.15
 _LEAST_OWN = 0.9
 
 
