@@ -22,3 +22,11 @@ def test_sparse_features_give_the_fit_that_dense_ones_give(ridge):
     )
     np.testing.assert_allclose(found, expected, atol=0.03)
     np.testing.assert_allclose(iterated.solve_whole(ridge), exact.solve_whole(ridge), atol=0.03)
+
+
+def test_a_target_that_is_constant_in_a_fold_gets_no_slopes_there():
+    rng, folds = np.random.default_rng(0), np.arange(200) % 5
+    counts = sparse.csr_array((rng.random((200, 50)) < 0.1).astype(np.float32))
+    target = np.where(folds == 0, 3.7, -0.3)[:, None].astype(np.float32)
+    solved = SparseRidge(counts, target, rng.uniform(0.5, 3, 200), folds).solve(0.03)
+    np.testing.assert_allclose(solved[0, :, 0], [0] * 50 + [-0.3], atol=1e-5)

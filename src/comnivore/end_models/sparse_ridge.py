@@ -14,6 +14,7 @@ from comnivore.end_models.ridge import effective_rows
 
 # Of the residual, as a share of the target's length. A smaller one changes hardly a prediction.
 _TOLERANCE = 1e-2
+_ROUNDING = 1e-9
 _MOST_STEPS = 100
 
 
@@ -75,7 +76,8 @@ def _conjugate_gradients(apply: Callable[[Floats], Floats], wanted: Floats) -> F
     """Solve `apply(x) = wanted` along the first axis, for each entry of the other axes."""
     solution, residual, direction = np.zeros_like(wanted), wanted.copy(), wanted.copy()
     squares = _dot(residual, residual)
-    enough = _TOLERANCE**2 * squares
+    # A target that is constant in a fold leaves only rounding errors, and chasing those diverges.
+    enough = np.maximum(_TOLERANCE**2 * squares, _ROUNDING)
     for _ in range(_MOST_STEPS):
         if not (unsolved := squares > enough).any():
             break
