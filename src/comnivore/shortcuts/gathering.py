@@ -96,6 +96,8 @@ def _fused(measured: Sequence[Suspect], splits: Sequence[Suspect], task: Task) -
         twins = (i for i, each in enumerate(measured) if _are_one(split, each, task))
         if split.nuisance.named or (place := next(twins, None)) is None:
             suspects.append(split)
+        elif len(suspects[place].levels.categories) != 2:
+            continue  # The split has only one of its many values.
         elif split.is_opposed and split.separation > suspects[place].separation:
             # A portrait's "background" holds the hair, and so only a trace of man or woman.
             is_trace = split.separation > _FAR_SHARPER * suspects[place].separation

@@ -132,10 +132,8 @@ class Suspect:
         )
 
     def in_place_of(self, other: "Suspect") -> "Suspect":
-        """These two sides under the other's name, and its names for sides if it has two."""
+        """These two sides under the other's name, and its names for them."""
         fused = replace(self, nuisance=other.nuisance)
-        if len(other.levels.categories) != 2:
-            return fused
         agree = np.mean(self.levels.codes == other.levels.codes) > 0.5
         return fused.called(other.nuisance.name, other.levels.categories[:: 1 if agree else -1])
 
