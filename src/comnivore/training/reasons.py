@@ -106,8 +106,8 @@ def _failure(suspect: Suspect, task: Task, ordinary: Floats) -> str:
     against, along = (correct[cells[which] & side] for side in (suspect.against, ~suspect.against))
     others = f", and on {along.mean():.0%} of the others" if len(along) else ""
     return (
-        f"Of {'the' if which else 'all'} rows{which}, ordinary training is right on {against.mean():.0%} of the "
-        f"{len(against):,} that go against it{others}."
+        f"Of {'the' if which else 'all'} rows{which}, ordinary training is right on "
+        f"{against.mean():.0%} of the {len(against):,} that go against it{others}."
     )
 
 
