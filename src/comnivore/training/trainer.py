@@ -96,8 +96,7 @@ class Trainer:
         ridges = self._once(goal, (*options, sample.task.folds.tobytes()), search)
         ridges = self._with_validation(ridges, sample)
         # A few rare rows cannot tell close designs apart. With many rows, more fits cost too much.
-        is_unsure = bool(goal.balanced) and ridges.best.design.corrected
-        is_unsure &= len(sample.task) == len(goal.task)
+        is_unsure = bool(goal.balanced) and len(sample.task) == len(goal.task)
         close = closest_settings(ridges, AVERAGED if is_unsure else 1)
         fits = [self._once(goal, each, partial(self._ridge, each, goal)) for each in close]
         ridge = _mean(goal, *fits) if fits[1:] else fits[0]

@@ -9,7 +9,7 @@ from comnivore.voters.invariance.sample import Sample, residuals
 _ALPHA = 1e-4
 _LEAST_GAP_SPREAD = 0.08
 _FEWEST_KNOWN = 50
-_LEAST_BORROWED = 0.15
+_LEAST_BORROWED = 0.2
 _LEAST_OWN = 0.9
 
 
